@@ -1,6 +1,7 @@
 package prepare
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -298,6 +299,10 @@ func (s *Source) ForLearning(model *card.Model, settings Settings) (*Result, err
 func (s *Source) DraftForLearning(model *card.Model, settings Settings) (*Draft, error) {
 	if err := model.Check(); err != nil {
 		return nil, err
+	}
+	if settings.Centre != "" && s.Has(settings.Centre) {
+		return nil, fmt.Errorf("a table that a model or a study learns from is one centre's, so the column %q cannot tell centres apart: "+
+			"give each centre's rows as a file of their own", settings.Centre)
 	}
 	settings.SendOutcomes, settings.Centre = true, ""
 	file, err := s.choose(settings, model, nil)

@@ -83,6 +83,18 @@ func TestIdentifiersTellTheSamePatientsOnlyWhereTheRowsAgree(t *testing.T) {
 	_ = wantStop(t, err, AboutIdentity, "same patients")
 }
 
+func TestAnIDIsOnePatientsAcrossCentresOnlyIfTheRowsAreAlike(t *testing.T) {
+	for second, want := range map[uint64]float64{1: 200, 2: 400} {
+		stacked := slices.Concat(patients(200, 1), patients(200, second)[1:]).
+			with("patient_id", func(row int) string { return fmt.Sprint(1000 + row%200) }).
+			with("hospital", func(row int) string { return []string{"york", "hull"}[row/200] })
+		result, err := stacked.open(t).ForTraining(Settings{Target: "disease", ID: "patient_id", Centre: "hospital"})
+		if err != nil || result.Table.Patients() != want {
+			t.Errorf("got %v, want %v patients", err, want)
+		}
+	}
+}
+
 func TestAColumnOfCentresChoosesABaselineAndStopsNoNewCentre(t *testing.T) {
 	stacked := patients(300, 1).with("country", cycling("Spain|France")).set("country", "Andorra", 0, 1, 2)
 	wantText(t, stacked.train(t, Settings{}).Review.text(), "--centre country")

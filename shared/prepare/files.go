@@ -3,6 +3,7 @@ package prepare
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"hash/fnv"
 	"maps"
 	"math"
@@ -33,7 +34,10 @@ func ForCentres(files []File) (*Result, error) {
 		if slices.ContainsFunc(files[:i], func(other File) bool { return table.ValueKey(other.Name) == table.ValueKey(file.Name) }) || file.Name == "" {
 			return nil, errors.New("each table needs a name of its own, which becomes its centre's")
 		}
-		var err error
+		err := file.checkJoinsApart(files, i)
+		if err != nil {
+			return nil, err
+		}
 		if all[i], err = file.Source.choose(file.ownSettings(files), nil, nil); err != nil {
 			return nil, err
 		}
@@ -61,6 +65,21 @@ func ForCentres(files []File) (*Result, error) {
 		return nil, &Stop{Problems: problems, Review: drafts[0].Review}
 	}
 	return assemble(drafts)
+}
+
+// checkJoinsApart keeps one hospital's results from going to another's patient of the same number.
+func (f File) checkJoinsApart(files []File, earlier int) error {
+	plan := func(file File) table.Plan {
+		own := file.ownSettings(files)
+		return table.Plan{Key: own.ID, Centre: own.Centre, Joined: file.Source.joined}
+	}
+	for _, other := range files[:earlier] {
+		if name := f.Source.table.Confuses(plan(f), other.Source.table, plan(other)); name != "" {
+			return fmt.Errorf("%s is joined to both %s and %s, which have IDs in common, so patients would get each other's results: "+
+				"give each table its own (--join %[2]s:FILE --join %[3]s:FILE)", name, other.Name, f.Name)
+		}
+	}
+	return nil
 }
 
 // ownSettings drops the choices about columns that only other files have.

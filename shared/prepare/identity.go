@@ -18,7 +18,10 @@ type identity struct {
 }
 
 func (s *screened) identify() {
-	declared := slices.IndexFunc(s.inputs, func(in *input) bool { return s.id != nil && in == s.id.input })
+	indexOf := func(c *choice) int {
+		return slices.IndexFunc(s.inputs, func(in *input) bool { return c != nil && in == c.input })
+	}
+	declared, centre := indexOf(s.id), indexOf(s.centre)
 	var outcomes []int
 	verdicts, headers := make([]privacy.Verdict, len(s.inputs)), make([]string, len(s.inputs))
 	for i, in := range s.inputs {
@@ -27,7 +30,7 @@ func (s *screened) identify() {
 		}
 	}
 	s.identity = s.Source.identity.get(func() identity {
-		found := privacy.Identify(s.table, verdicts, declared, outcomes)
+		found := privacy.Identify(s.table, verdicts, declared, centre, outcomes)
 		decided := identity{
 			patients: found.Patients, keys: binned.Pick(headers, found.Keys), namesakes: binned.Pick(headers, found.Namesakes),
 		}
@@ -35,7 +38,7 @@ func (s *screened) identify() {
 			decided.unclear, decided.rival = binned.Pick(headers, found.Unclear), headers[found.Rival]
 		}
 		return decided
-	}, declared, outcomes)
+	}, declared, centre, outcomes)
 }
 
 // noteIdentity is silent where there was nothing to decide.

@@ -23,13 +23,16 @@ func (s *Source) shape(settings Settings, model *card.Model) shaped {
 	if s.form {
 		return shaped{Source: s}
 	}
-	plan := table.Plan{Recipe: settings.Recipe, Key: settings.ID, Joined: s.joined, Leave: s.Rejoin(settings.Exclude)}
+	plan := table.Plan{Recipe: settings.Recipe, Key: settings.ID, Centre: settings.Centre, Joined: s.joined, Leave: s.Rejoin(settings.Exclude)}
 	plan.Outcomes = []string{settings.Target, settings.Time}
 	if model != nil {
 		target := model.Schema.Target
 		plan.Recipe, plan.Outcomes[0] = model.Schema.Recipe.With(plan.Recipe), cmp.Or(settings.Target, target.Name)
 		if target.FollowUp != nil {
 			plan.Outcomes[1] = cmp.Or(settings.Time, target.FollowUp.Time)
+		}
+		if centre := model.Schema.Centre(); centre >= 0 {
+			plan.Centre = cmp.Or(plan.Centre, model.Schema.Columns[centre].Name)
 		}
 		// Codes that training grouped are among the columns that it did not send.
 		if plan.Codes != recipe.Groups {
@@ -56,7 +59,7 @@ func (s *Source) shape(settings Settings, model *card.Model) shaped {
 			made.Source, made.err = newSource(t)
 		}
 		return made
-	}, plan.Recipe, plan.Key, plan.Outcomes, plan.Leave)
+	}, plan.Recipe, plan.Key, plan.Centre, plan.Outcomes, plan.Leave)
 }
 
 // latest is the source as it was last shaped.

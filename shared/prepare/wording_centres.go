@@ -2,6 +2,7 @@ package prepare
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"lbc/shared/binned"
@@ -39,6 +40,7 @@ func against(file string, n Notice) Notice {
 
 // inLearning rewords what is said of rows to predict, for rows that a model or a study learns from.
 func inLearning(n Notice, study bool) Notice {
+	n.Ways = slices.DeleteFunc(slices.Clone(n.Ways), func(w Way) bool { return w.Text == withoutOutcomes.Text })
 	if n.Text = strings.ReplaceAll(n.Text, ", marked by a warning", ""); study {
 		return against("the study", n)
 	}

@@ -244,14 +244,16 @@ func needsPositive(c *choice, classes []string) Notice {
 		c.Name).offer(positiveWays(classes)...)
 }
 
+var withoutOutcomes = Way{Text: "go on without outcomes"}
+
 func noOutcomesToSend(target string) Notice {
 	return notice(AboutTarget, "", "the site's outcomes were asked for, but no row has one in a column %q", target).
-		offer(way("name the column that holds them", "--target", "COLUMN", nil), Way{Text: "go on without outcomes"})
+		offer(way("name the column that holds them", "--target", "COLUMN", nil), withoutOutcomes)
 }
 
 func oneClassToSend(c *choice, class string, unknown int) Notice {
 	return notice(AboutTarget, c.Name, "the outcome %q is %q wherever it is known, and unknown in %s", c.Name, class, counted(unknown, "row")).
-		offer(Way{Text: "write the other outcome into the cells that mean it"}, Way{Text: "go on without outcomes"})
+		offer(Way{Text: "write the other outcome into the cells that mean it"}, withoutOutcomes)
 }
 
 // defaultQuestion returns the user's question, or else a plain one about the target, whose column may be nil.

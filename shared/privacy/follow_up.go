@@ -114,15 +114,15 @@ func timesOf(values []float64, labels []int, class int) (t times, ok bool) {
 	}
 	slices.Sort(inside)
 	slices.Sort(outside)
-	median := quantile(outside, 0.5)
-	t.earlyStart, t.lateStart, t.end = quantile(inside, 0.1)/median, quantile(outside, 0.1)/median, quantile(outside, 0.99)/median
+	median := rankedAt(outside, 0.5)
+	t.earlyStart, t.lateStart, t.end = rankedAt(inside, 0.1)/median, rankedAt(outside, 0.1)/median, rankedAt(outside, 0.99)/median
 	t.inDays = t.inDays && median >= shortestInDays
 	for _, value := range inside {
 		above, _ := slices.BinarySearch(outside, math.Nextafter(value, math.Inf(1)))
 		t.earlier += float64(len(outside)-above) / float64(len(inside)*len(outside))
 	}
 	t.earlier -= 2 * math.Sqrt(t.earlier*(1-t.earlier)/float64(min(len(inside), len(outside))))
-	ok = median > 0 && quantile(inside, 0.02) >= 0 && quantile(inside, 0.5) > 0 && t.earlyStart < latestStart && t.end < longestEnd
+	ok = median > 0 && rankedAt(inside, 0.02) >= 0 && rankedAt(inside, 0.5) > 0 && t.earlyStart < latestStart && t.end < longestEnd
 	t.values = len(slices.Compact(inside))
 	return t, ok && t.values >= fewestValues
 }

@@ -52,9 +52,9 @@ type candidate struct {
 	link    link
 }
 
-// Identify decides who is one patient. Declared is the column that the user named as the ID, or -1.
-// The columns in never are no key, whatever they look like.
-func Identify(t *table.Table, verdicts []Verdict, declared int, never []int) Identity {
+// Identify decides who is one patient. Declared is the column that the user named as the ID, and
+// centre that of the hospitals; either may be -1. The columns in never are no key, whatever they look like.
+func Identify(t *table.Table, verdicts []Verdict, declared, centre int, never []int) Identity {
 	var identity Identity
 	patients := newGrouping(t.Rows)
 	var best candidate
@@ -62,6 +62,9 @@ func Identify(t *table.Table, verdicts []Verdict, declared int, never []int) Ide
 	for _, c := range candidates(t, verdicts, declared, never) {
 		own := verdicts[c.columns[0]]
 		pairs, values := patients.newPairs(t, c.columns)
+		if centre >= 0 && c.link >= byRecordKey && numberedApart(t, verdicts, centre, c.columns, pairs) {
+			pairs, values = patients.newPairs(t, append(slices.Clip(c.columns), centre))
+		}
 		if len(pairs) > 0 {
 			alike := compare(t, verdicts, c.columns, pairs)
 			// Doctors and wards are few, and each has many rows.
@@ -109,6 +112,13 @@ func Identify(t *table.Table, verdicts []Verdict, declared int, never []int) Ide
 		identity.Patients = append(identity.Patients, patients.first(row))
 	}
 	return identity
+}
+
+// numberedApart reports a key that stands for other people at other centres.
+func numberedApart(t *table.Table, verdicts []Verdict, centre int, key []int, pairs [][2]int) bool {
+	centres := t.Columns[centre]
+	across := slices.DeleteFunc(slices.Clone(pairs), func(pair [2]int) bool { return centres.Text(pair[0]) == centres.Text(pair[1]) })
+	return len(across) > 0 && compare(t, verdicts, key, across).unlikely()
 }
 
 // candidates returns the strongest first.

@@ -26,7 +26,7 @@ func (c screenedColumn) ageUnitsPerYear() float64 {
 		return 1
 	}
 	// The upper quartile is not moved by a missing code such as 999.
-	switch typical := quantile(sizes, 0.75); {
+	switch typical := rankedAt(sizes, 0.75); {
 	case typical <= oldestYears || typical == 999:
 		return 1
 	case typical <= 12*oldestYears:

@@ -69,10 +69,10 @@ func (c screenedColumn) spreadsLikeMeasurements() bool {
 		return false
 	}
 	return slices.ContainsFunc([]func(float64) float64{math.Abs, math.Log1p}, func(scale func(float64) float64) bool {
-		width := func(from, to float64) float64 { return scale(quantile(sizes, to)) - scale(quantile(sizes, from)) }
+		width := func(from, to float64) float64 { return scale(rankedAt(sizes, to)) - scale(rankedAt(sizes, from)) }
 		// Each tail is 0.46 of the middle half in an even spread, and 1.02 in a normal one.
 		middle, lower, upper := width(0.25, 0.75), width(0.02, 0.25), width(0.75, 0.98)
-		return min(lower, upper) > 0.65*middle && max(lower, upper) < 2*middle && quantile(sizes, 0.75) > 1.05*quantile(sizes, 0.25)
+		return min(lower, upper) > 0.65*middle && max(lower, upper) < 2*middle && rankedAt(sizes, 0.75) > 1.05*rankedAt(sizes, 0.25)
 	})
 }
 
@@ -172,7 +172,7 @@ func (c screenedColumn) holdsCoordinates() bool {
 		}
 		return 2*fine > len(sizes)
 	}
-	middle := quantile(sizes, 0.75) - quantile(sizes, 0.25)
+	middle := rankedAt(sizes, 0.75) - rankedAt(sizes, 0.25)
 	if c.header.has(coordinateWords) {
 		return finerThan(3) && middle < 10*regionDegrees
 	}

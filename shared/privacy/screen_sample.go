@@ -92,11 +92,12 @@ func (c screenedColumn) sortedSizes() []float64 {
 // median returns 0 for a column that has no numbers.
 func (c screenedColumn) median() float64 {
 	if sizes := c.sortedSizes(); len(sizes) > 0 {
-		return quantile(sizes, 0.5)
+		return rankedAt(sizes, 0.5)
 	}
 	return 0
 }
 
-func quantile(sorted []float64, share float64) float64 {
+// rankedAt is no interpolated quantile: the value is a cell's, so a code such as 999 still shows.
+func rankedAt(sorted []float64, share float64) float64 {
 	return sorted[int(share*float64(len(sorted)))]
 }

@@ -13,7 +13,8 @@ import (
 type join struct {
 	*Table
 	main *shaper
-	keys []*Column
+	// keys are the patient's column and any centre's. visits are the admission's, where that counts.
+	keys, visits []*Column
 	// when is empty if the table has no dates, and long is nil unless it has one result in each row.
 	when []*Column
 	long *longLayout
@@ -51,7 +52,11 @@ func (s *shaper) joinAll() error {
 	}
 	used := map[*Table]bool{}
 	for _, t := range tables {
-		j := &join{Table: t, main: s, keys: []*Column{t.keyLike(key)}, when: t.timeColumns(s.plan.Recipe)}
+		keys, err := s.keysIn(t, key)
+		if err != nil {
+			return err
+		}
+		j := &join{Table: t, main: s, keys: keys, when: t.timeColumns(s.plan.Recipe)}
 		if j.long = t.findLongLayout(s.plan.Recipe, slices.Concat(j.keys, j.when)); j.long != nil {
 			j.long.lookUpNames(lists, used)
 		}
@@ -99,7 +104,7 @@ func (j *join) place(key *Column) (err error) {
 			return err
 		}
 	}
-	ownKeys, indexes := []*Column{key}, timeless(s.Rows)
+	ownKeys, indexes := s.withCentre(key, s.plan)[:len(j.keys)], timeless(s.Rows)
 	if index != nil {
 		indexes, j.at, err = times(index, j.Table, j.when, j.long != nil)
 	} else if len(j.when) > 0 {
@@ -111,12 +116,12 @@ func (j *join) place(key *Column) (err error) {
 	// Without times, only an admission's number keeps later admissions out.
 	for _, c := range s.Columns {
 		if theirs := first(j.headed([]string{c.key})); index == nil && theirs != nil && c != key && visitHeaders[c.key] {
-			ownKeys, j.keys = append(ownKeys, c), append(j.keys, theirs)
+			ownKeys, j.visits = append(ownKeys, c), append(j.visits, theirs)
 		}
 	}
 	j.roster = newRoster(s.Rows, ownKeys...)
 	var strangers int
-	if j.everybody, strangers, err = j.roster.match(j.Table, j.keys...); err != nil {
+	if j.everybody, strangers, err = j.roster.match(j.Table, slices.Concat(j.keys, j.visits)...); err != nil {
 		return err
 	}
 	if strangers > 0 {
@@ -134,7 +139,7 @@ func (j *join) place(key *Column) (err error) {
 }
 
 func (j *join) repeats() bool {
-	patients := newRoster(j.Rows, j.keys[0])
+	patients := newRoster(j.Rows, j.keys...)
 	return patients.size() < j.Rows-count(patients.of, absent)
 }
 
@@ -217,7 +222,7 @@ func (j *join) values() (columns []*Column) {
 		switch {
 		case j.among(s.plan.Outcomes, c) && s.Column(c.Name) == nil:
 			columns = append(columns, newTimeline(j.roster, timeless(s.Rows)).pick(c, j.results(j.everybody), recipe.Recipe{}))
-		case isList || slices.Contains(j.keys, c) || slices.Contains(j.when, c) || slices.Contains(codes, c) || len(codes) > 0 && c.hasWord(listWords):
+		case isList || slices.Contains(slices.Concat(j.keys, j.visits, j.when, codes), c) || len(codes) > 0 && c.hasWord(listWords):
 		default:
 			columns = append(columns, j.timeline.pick(c, results, s.plan.Recipe))
 		}

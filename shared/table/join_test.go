@@ -189,6 +189,18 @@ func TestJoinsThatCannotBeMadeNameTheCause(t *testing.T) {
 	wantError(t, err, `"Sodium" in two units, mmol/L on line 2 and g/L on line 7`)
 }
 
+func TestCentresThatNumberTheirPatientsAlikeAreKeptApart(t *testing.T) {
+	const main, results = "pid,site\n1,york\n1,hull\n2,hull\n", "pid,site,test,value\n1,hull,Na,130\n1,york,Na,140\n2,york,Na,150\n"
+	plan := Plan{Centre: "site"}
+	wantEqual(t, after(mustShape(t, plan, main, results), 2), "Na: [140 130 NaN]")
+	wantEqual(t, after(mustShape(t, plan, main, "pid,site,bmi\n1,hull,30\n1,york,20\n"), 2), "bmi: [20 30 NaN]")
+	wantEqual(t, after(mustShape(t, plan, "pid,site\n1,york\n2,hull\n", "pid,bmi\n2,30\n1,20\n"), 2), "bmi: [20 30]")
+	_, err := shape(plan, main, "pid,bmi\n1,30\n")
+	wantError(t, err, `file 1 has no column "site"`)
+	plan.Layout = recipe.Long
+	wantEqual(t, after(mustShape(t, plan, results), 2), "Na: [130 140 150]")
+}
+
 func TestALongTableAloneIsRecognisedAndWidened(t *testing.T) {
 	const file = "patient_id,age,died,admitted,date,test,value,flag\n1,60,no,2024-03-10,2024-03-09,Na,140,\n1,60,no,2024-03-10,2024-03-09,K,4.1,H\n" +
 		"2,70,yes,2024-03-10,2024-03-11,Na,120,L\n2,,yes,2024-03-10,2024-03-08,K,5.2,H\n"

@@ -30,6 +30,55 @@ func (s *shaper) patientKey() *Column {
 	return first(slices.Concat(s.where(func(c *Column) bool { return c.Role == RoleID }), s.headed(patientHeaders)))
 }
 
+// withCentre returns the columns that together tell one of the table's patients from another.
+func (t *Table) withCentre(key *Column, plan Plan) []*Column {
+	if centre := t.named(plan.Centre); centre != nil && centre != key {
+		return []*Column{key, centre}
+	}
+	return []*Column{key}
+}
+
+// keysIn returns a joined table's columns for the main table's patient. Without the centre, it fails if
+// that is needed.
+func (s *shaper) keysIn(t *Table, key *Column) ([]*Column, error) {
+	own, theirs := s.withCentre(key, s.plan), t.withCentre(t.keyLike(key), s.plan)
+	if len(theirs) < len(own) && newRoster(s.Rows, key).size() < newRoster(s.Rows, own...).size() {
+		return nil, fmt.Errorf("%s has no column %q, and the same %q occurs at several centres, so patients would get each other's results: "+
+			"add that column, or give each centre's files apart", t.name, own[1].Name, key.Name)
+	}
+	return theirs[:min(len(own), len(theirs))], nil
+}
+
+// Confuses names a table that both plans join, and whose rows would go to a patient of each main table.
+// It returns "" if there is none.
+func (t *Table) Confuses(plan Plan, other *Table, otherPlan Plan) string {
+	key, otherKey := (&shaper{Table: t, plan: plan}).patientKey(), (&shaper{Table: other, plan: otherPlan}).patientKey()
+	for _, joined := range plan.Joined {
+		if key == nil || otherKey == nil || joined.keyLike(key) == nil || !slices.ContainsFunc(otherPlan.Joined, joined.equals) {
+			continue
+		}
+		own, theirs := t.withCentre(key, plan), other.withCentre(otherKey, otherPlan)
+		used := min(len(own), len(theirs), len(joined.withCentre(nil, plan)))
+		patients := make([]int32, other.Rows)
+		newRoster(t.Rows, own[:used]...).findAll(patients, func(row int) string { return identify(theirs[:used], row) })
+		if count(patients, absent) < len(patients) {
+			return joined.name
+		}
+	}
+	return ""
+}
+
+func (t *Table) equals(other *Table) bool {
+	return t.Rows == other.Rows && slices.EqualFunc(t.Columns, other.Columns, func(a, b *Column) bool {
+		for row := range t.Rows {
+			if a.Text(row) != b.Text(row) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
 // keyLike returns the table's column for another table's key, or nil. Under another name, a bare
 // "id" is no patient's: it numbers the table's own rows.
 func (t *Table) keyLike(key *Column) *Column {

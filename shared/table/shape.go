@@ -14,6 +14,8 @@ type Plan struct {
 	recipe.Recipe
 	// Key names the patient's column. If it is empty, the column is found by its header.
 	Key string
+	// Centre names any column of hospitals, each of which may number its patients from one.
+	Centre string
 	// Outcomes name the target, and then any other column that may lie after the index time. A name may be empty.
 	Outcomes []string
 	// Leave names columns from which no others may be made.

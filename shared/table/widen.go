@@ -19,7 +19,7 @@ func (s *shaper) widen() error {
 		return nil
 	}
 	long, when := *s.Table, s.timeColumns(s.plan.Recipe)
-	layout := s.findLongLayout(s.plan.Recipe, append([]*Column{cmp.Or(key, s.Columns[0])}, when...))
+	layout := s.findLongLayout(s.plan.Recipe, append(s.withCentre(cmp.Or(key, s.Columns[0]), s.plan), when...))
 	switch found := layout != nil && layout.values != nil; {
 	case !found && s.plan.Layout == recipe.Long:
 		s.notify("The table was not widened, as no headers say which columns hold tests and values. Name them if it has one result in each row.")
@@ -34,9 +34,10 @@ func (s *shaper) widen() error {
 			"the table seems to have one result in each row, with the test in %q and its value in %q, and not one patient",
 			layout.tests[0].Name, layout.values[0].Name)}
 	}
-	patients := newRoster(s.Rows, key)
+	keys := s.withCentre(key, s.plan)
+	patients := newRoster(s.Rows, keys...)
 	if index := s.named(s.plan.At); index != nil {
-		patients = newRoster(s.Rows, key, index)
+		patients = newRoster(s.Rows, append(slices.Clip(keys), index)...)
 	}
 	if row := slices.Index(patients.of, absent); row >= 0 {
 		return fmt.Errorf("line %d has no patient in column %q: fill it in, or delete the line", s.Line(row), key.Name)
@@ -67,7 +68,7 @@ func (s *shaper) widen() error {
 	used := map[*Table]bool{}
 	layout.lookUpNames(s.plan.Joined, used)
 	s.plan.Joined = slices.DeleteFunc(slices.Clone(s.plan.Joined), func(t *Table) bool { return used[t] })
-	return (&join{Table: &long, main: s, keys: []*Column{key}, when: when, long: layout}).run(s.Column(key.Name))
+	return (&join{Table: &long, main: s, keys: keys, when: when, long: layout}).run(s.Column(key.Name))
 }
 
 // looksLong wants several tests for a patient, and values that are mostly numbers and not the outcome.

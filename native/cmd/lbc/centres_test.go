@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,6 +45,57 @@ func TestSeveralTablesWithChoicesOfTheirOwn(t *testing.T) {
 		t.Error("one of the training tables passed for a validation")
 	}
 	d.refused("train hospital_a.csv ./hospital_a.csv --target heart_disease --out twice", "same patients")
+}
+
+func TestEachTableJoinsItsOwnPatientsResults(t *testing.T) {
+	d := newDesk(t)
+	pooled := "patient_id,sodium\n"
+	for name, from := range map[string]string{"york": "hospital_a.csv", "hull": "hospital_b.csv"} {
+		results := "patient_id,sodium\n"
+		d.rewrite(from, name+".csv", func(_ []string, records [][]string) [][]string {
+			for row, record := range records {
+				pooled += fmt.Sprintf("%s,%d\n", record[0], 130+row%17)
+				record[0] = strconv.Itoa(row + 1)
+				results += fmt.Sprintf("%s,%d\n", record[0], 130+row%17)
+			}
+			return records
+		})
+		d.write(name+"_labs.csv", results)
+	}
+	d.write("labs.csv", pooled)
+	const flags = " --target heart_disease --without judge --out model"
+	d.refused("train york.csv hull.csv --join york_labs.csv"+flags, "--join york:FILE --join hull:FILE")
+	d.ok("train york.csv hull.csv --join york:york_labs.csv --join hull:hull_labs.csv" + flags)
+	own, _ := d.ok("describe model")
+	d.ok("train hospital_a.csv hospital_b.csv --join labs.csv" + flags)
+	if shared, _ := d.ok("describe model"); !strings.Contains(own, "sodium") || !strings.Contains(shared, "sodium") {
+		t.Errorf("the results are not used:\n%s%s", own, shared)
+	}
+}
+
+func TestFollowUpTravelsAndPoolsAlike(t *testing.T) {
+	d := newDesk(t)
+	const flags = " --target heart_attack --time follow_up_days --horizon 365,1825 --judge atlas"
+	d.ok("train follow_up_a.csv --out first" + flags)
+	d.ok("train follow_up_b.csv --from first --out travelled" + flags)
+	d.ok("train follow_up_a.csv follow_up_b.csv --out pooled" + flags)
+	d.refused("train follow_up_b.csv --from first --horizon 100 --out other", "stay as they are")
+	d.refused("train follow_up_b.csv --from first --centre sex --out other", "one centre's")
+	travelled, _ := d.ok("predict travelled follow_up_b.csv")
+	pooled, _ := d.ok("predict pooled follow_up_b.csv")
+	apart, theirs := 0.0, d.records(pooled)[1:]
+	for row, record := range d.records(travelled)[1:] {
+		for column := 1; column <= 2; column++ {
+			one, _ := strconv.ParseFloat(record[column], 64)
+			other, err := strconv.ParseFloat(theirs[row][column], 64)
+			if apart += math.Abs(one-other) / float64(2*len(theirs)); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	if apart > 0.03 {
+		t.Errorf("the risks differ by %.3f on average", apart)
+	}
 }
 
 func TestAModelTravels(t *testing.T) {

@@ -48,6 +48,10 @@ func (j *journey) read(command *cobra.Command, paths []string, console *console)
 	if asked.Positive != "" && asked.Positive != schema.Target.Positive || asked.Method != "" && asked.Method != card.Auto {
 		return nil, nil, fmt.Errorf("the earlier model's outcome and method stay as they are: it answers %q with yes for %q", schema.Question, schema.Target.Positive)
 	}
+	left := *asked
+	if forgetFollowUp(&left, schema.Target); left.Horizons != nil || left.Competing != "" {
+		return nil, nil, errors.New("the earlier model's horizons and competing event stay as they are: leave out --horizon and --competing")
+	}
 	if asked.Question != "" && asked.Question != schema.Question {
 		console.say("Note: the question stays the earlier model's: %s", schema.Question)
 	}
