@@ -16,20 +16,6 @@ const (
 	newName    = "Expected at a new centre"
 )
 
-// centresView is what the templates show of a model's centres.
-type centresView struct {
-	Method  string
-	Table   [][]string
-	Forests []plot.Dots
-}
-
-func viewCentres(model *card.Model) *centresView {
-	if len(model.Training.Centres) == 0 {
-		return nil
-	}
-	return &centresView{CentresMethod(model), CentreTable(model), Forests(model)}
-}
-
 // CentresMethod says how a model's centres were validated.
 func CentresMethod(model *card.Model) string {
 	centres := model.Training.Centres

@@ -19,7 +19,7 @@ func TestCentresAreDrawnAsForestsAndTheirNamesStayText(t *testing.T) {
 		model.Training.Centres = append(model.Training.Centres, card.Centre{Name: name, Rows: 100, Validation: held})
 	}
 	var page strings.Builder
-	if err := templates().ExecuteTemplate(&page, "centres", model); err != nil {
+	if err := centresSection(model).Render(&page); err != nil {
 		t.Fatal(err)
 	}
 	for part, want := range map[string]int{"<svg": 1, "<circle": 4, "<b>": 0, "&lt;b&gt;Hull": 2, "0.730 (0.68 to 0.77)": 2, newName: 2} {

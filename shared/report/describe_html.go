@@ -3,59 +3,37 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"html/template"
 	"math"
 	"slices"
-	"strings"
 
-	"lbc/shared/binned"
 	"lbc/shared/card"
 	"lbc/shared/metrics"
 	"lbc/shared/plot"
 )
 
-// modelPage is what the description's template shows.
-type modelPage struct {
-	*Description
-	Card       *card.Model
-	Site       *card.Site
-	AUC, Slope Figure
-	Trees      bool
-	Views      []effectView
-}
-
-type effectView struct {
-	ColumnEffect
-	*binned.Column
-	Plot template.HTML
-}
-
-// HTML returns the description as a page of the same kind as a validation's.
+// HTML returns the description as a document.
 func (d *Description) HTML() (string, error) {
-	held := d.Training.HeldOut
-	p := modelPage{
-		Description: d, Card: d.model, Site: d.site,
-		AUC: stored(held.AUC, held.AUCInterval, asDecimal), Slope: stored(held.Slope, held.SlopeInterval, asCoarse),
-	}
-	// One scale for all columns lets them be compared. An interval may run off it.
-	axis := plot.Axis{Label: "Odds ratio", Low: -math.Ln2, High: math.Ln2, Ratio: true}
+	return document("Model report: "+d.Target.Name,
+		el("header",
+			el("p.kicker", "Model report"),
+			el("h1", d.Question),
+			note("A model of ", d.Target.Name, d.horizon(), ", developed on ", d.Training.Rows, " rows. "+
+				"Ranges are 95% intervals. This is no validation: check the model on the patients that it is meant for.")),
+		cautionList(d.Cautions, d.model.Unfit() != ""),
+		d.briefSection(), centresSection(d.model), with(d.SampleSize, sizeSection), d.effectsSection(), with(d.Points, d.pointsSection),
+		d.tripodSection())
+}
+
+// effectAxis is one scale for all columns, so that they can be compared. An interval may run off it.
+func (d *Description) effectAxis() (axis plot.Axis, withTrees bool) {
+	axis = plot.Axis{Label: "Odds ratio", Low: -math.Ln2, High: math.Ln2, Ratio: true}
 	for _, effect := range d.Effects {
 		for _, level := range effect.Levels {
 			logRatio := math.Log(*level.OddsRatio.Value)
-			axis.Low, axis.High, p.Trees = min(axis.Low, logRatio-0.5), max(axis.High, logRatio+0.5), p.Trees || level.WithTrees != nil
+			axis.Low, axis.High, withTrees = min(axis.Low, logRatio-0.5), max(axis.High, logRatio+0.5), withTrees || level.WithTrees != nil
 		}
 	}
-	for _, effect := range d.Effects {
-		draw := effect.dots
-		if effect.column.Kind == binned.Number && len(effect.Levels) > 2 {
-			draw = effect.steps
-		}
-		// Package plot escapes its own text.
-		p.Views = append(p.Views, effectView{effect, effect.column, template.HTML(draw(axis))})
-	}
-	var text strings.Builder
-	err := templates().ExecuteTemplate(&text, "describe.html", p)
-	return text.String(), err
+	return axis, withTrees
 }
 
 // steps draws a number's effect as the model uses it: level by level. The open ends get a width of their own.

@@ -201,11 +201,11 @@ func (r *Report) timedSummary() []string {
 }
 
 // timedOutcomes sets the risk here beside that in training, which is known only by the last horizon.
-func (r *Report) timedOutcomes() []outcomeView {
+func (r *Report) timedOutcomes() []levelView {
 	if r.Timed.Horizon != r.Target.FollowUp.Horizon() {
 		return nil
 	}
-	return []outcomeView{{
+	return []levelView{{
 		Name:     r.Target.Positive + " " + r.Target.FollowUp.By(r.Timed.Horizon),
 		Training: r.input.Model.Training.Prevalence[binned.Event], Here: *r.Model.Time.Observed.Value,
 	}}

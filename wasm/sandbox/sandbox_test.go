@@ -8,12 +8,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
 
+	"lbc"
 	"lbc/shared/card"
 	"lbc/shared/example"
 	"lbc/shared/prepare"
@@ -145,16 +147,28 @@ func TestCancelledRunReturnsAtOnce(t *testing.T) {
 	}
 }
 
-func TestModuleSize(t *testing.T) {
+// One use of text/template, or of reflection to call a method, would add more than the margin.
+func TestTheFirstLoadIsSmallerThanTheLastReleases(t *testing.T) {
+	const released, margin = 3_702_501, 100_000
 	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	_, err := writer.Write(module)
-	if err := errors.Join(err, writer.Close()); err != nil {
+	send := func(file []byte) error {
+		writer := gzip.NewWriter(&packed)
+		_, err := writer.Write(file)
+		return errors.Join(err, writer.Close())
+	}
+	err := fs.WalkDir(lbc.Page(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || filepath.Ext(name) == ".wasm" {
+			return err
+		}
+		file, err := fs.ReadFile(lbc.Page(), name)
+		return errors.Join(err, send(file))
+	})
+	if err := errors.Join(err, send(module)); err != nil {
 		t.Fatal(err)
 	}
-	t.Logf("%d bytes, %d gzipped", len(module), packed.Len())
-	if packed.Len() > 5_000_000 {
-		t.Error("the module is over 5 MB gzipped")
+	t.Logf("the page and its module take %d bytes gzipped", packed.Len())
+	if packed.Len() > released-margin {
+		t.Errorf("that is over %d", released-margin)
 	}
 }
 

@@ -27,12 +27,12 @@ const (
 	Name Class = '5'
 )
 
-//go:embed lexicon.txt.gz
+//go:embed lexicon.gz
 var packedLexicon []byte
 
 // lexicon holds the sorted lines, each a word, a space and its class.
 var lexicon = sync.OnceValue(func() []string {
-	var text strings.Builder
+	var text bytes.Buffer
 	reader, err := gzip.NewReader(bytes.NewReader(packedLexicon))
 	if err == nil {
 		_, err = io.Copy(&text, reader) //nolint:gosec // The file is our own.
@@ -40,8 +40,37 @@ var lexicon = sync.OnceValue(func() []string {
 	if err != nil {
 		panic(err)
 	}
-	return strings.Split(text.String(), "\n")
+	return expand(text.Bytes())
 })
+
+// Shorten writes each of the sorted lines as its change from the one before, which nearly halves the page's
+// download of them: a byte that counts the letters to take off that word, the letters to add, and the class.
+func Shorten(lines []string) (changes []byte) {
+	last := ""
+	for _, line := range lines {
+		word, class, _ := strings.Cut(line, " ")
+		kept := 0
+		for kept < min(len(word), len(last)) && word[kept] == last[kept] {
+			kept++
+		}
+		changes = append(append(changes, byte(len(last)-kept)), word[kept:]+class...) //nolint:gosec // Words are short.
+		last = word
+	}
+	return changes
+}
+
+func expand(changes []byte) []string {
+	var word []byte
+	text := make([]byte, 0, 3*len(changes))
+	for i := 0; i < len(changes); i++ {
+		word = word[:len(word)-int(changes[i])]
+		for i++; changes[i] >= 'a'; i++ {
+			word = append(word, changes[i])
+		}
+		text = append(append(text, word...), ' ', changes[i], '\n')
+	}
+	return strings.Split(string(text[:len(text)-1]), "\n")
+}
 
 // startingWith returns the lines that have the prefix.
 func startingWith(prefix string) []string {

@@ -1,6 +1,7 @@
 package vocabulary
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -28,5 +29,15 @@ func TestOrdinary(t *testing.T) {
 				t.Errorf("%s: %q leaves: %v", column, marked[i], leaves)
 			}
 		}
+	}
+}
+
+func TestShortenedLinesExpandToThemselves(t *testing.T) {
+	lines := []string{"ab 5", "abacus 1", "abacuses 2", "abaft 3", "pneumonoultramicroscopicsilicovolcanoconiosis 2", "zoo 1"}
+	if got := expand(Shorten(lines)); !slices.Equal(got, lines) {
+		t.Errorf("got %q", got)
+	}
+	if !slices.IsSorted(lexicon()) {
+		t.Error("the lexicon is out of order")
 	}
 }

@@ -5,18 +5,31 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/integrate/quad"
 
 	"lbc/shared/card"
 )
 
 // pathPoints and pathWeights integrate a smooth function from zero to one.
-var pathPoints, pathWeights = func() (points, weights []float64) {
-	const count = 32
-	points, weights = make([]float64, count), make([]float64, count)
-	quad.Legendre{}.FixedLocations(points, weights, 0, 1)
+var pathPoints, pathWeights = gaussLegendre(32)
+
+// gaussLegendre finds the roots of a Legendre polynomial by Newton's method. gonum looks them up, in tables
+// that the page would have to download.
+func gaussLegendre(count int) (points, weights []float64) {
+	degree := float64(count)
+	for i := range count {
+		x, slope := math.Cos(math.Pi*(float64(i)+0.75)/(degree+0.5)), 0.0
+		for range 6 {
+			value, lower := x, 1.0
+			for n := 2.0; n <= degree; n++ {
+				value, lower = ((2*n-1)*x*value-(n-1)*lower)/n, value
+			}
+			slope = degree * (x*value - lower) / (x*x - 1)
+			x -= value / slope
+		}
+		points, weights = append(points, (1-x)/2), append(weights, 1/((1-x*x)*slope*slope))
+	}
 	return points, weights
-}()
+}
 
 // LogOdds returns the log-odds of one class against all others.
 func LogOdds(scores []float64, class int) float64 {

@@ -141,6 +141,6 @@ func write(out io.Writer, classes map[string]vocabulary.Class) error {
 	}
 	slices.Sort(lines)
 	packer, _ := gzip.NewWriterLevel(out, gzip.BestCompression)
-	_, err := io.WriteString(packer, strings.Join(lines, "\n"))
+	_, err := packer.Write(vocabulary.Shorten(lines))
 	return errors.Join(err, packer.Close())
 }
