@@ -37,6 +37,11 @@ func (c *Client) Withdraw(ctx context.Context, study string) error {
 	return c.remove(ctx, request{Type: withdrawRequest, Study: study})
 }
 
+// RemoveContribution is Withdraw for another centre, by a token that could close the study.
+func (c *Client) RemoveContribution(ctx context.Context, study, centre string) error {
+	return c.remove(ctx, request{Type: withdrawRequest, Study: study, Centre: centre})
+}
+
 // CloseStudy deletes a study with all its contributions, and cancels its unfinished jobs. Its models stay.
 func (c *Client) CloseStudy(ctx context.Context, study string) error {
 	return c.remove(ctx, request{Type: closeStudyRequest, Study: study})

@@ -81,6 +81,7 @@ type request struct {
 	Request int64             `json:"request,omitempty"`
 
 	Study  string         `json:"study,omitempty"`
+	Centre string         `json:"centre,omitempty"`
 	Schema *binned.Schema `json:"schema,omitempty"`
 }
 

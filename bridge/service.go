@@ -52,8 +52,10 @@ type Activity struct {
 	// Request is the request's type, or "unknown".
 	Request           string
 	Model, Study, Job string
-	Rows              int
-	Duration          time.Duration
+	// Centre is set where a request names another token's contribution.
+	Centre   string
+	Rows     int
+	Duration time.Duration
 	// Code is empty on success.
 	Code Code
 	// Cause is the error behind Code. Its text may quote a client's columns or classes.

@@ -217,6 +217,9 @@ func (s *session) record(c *call, err error) {
 	if isName(c.Study) {
 		activity.Study = c.Study
 	}
+	if isName(c.Centre) {
+		activity.Centre = c.Centre
+	}
 	if jobPattern.MatchString(c.Job) {
 		activity.Job = c.Job
 	}

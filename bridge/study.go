@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -100,7 +101,16 @@ func (s *session) contribute(c *call) (reply, error) {
 }
 
 func (s *session) withdraw(c *call) (reply, error) {
-	study, err := s.service.Studies().Withdraw(c.ctx, c.Study, s.user.Name)
+	centre := cmp.Or(c.Centre, s.user.Name)
+	if centre != s.user.Name {
+		if _, err := s.ledStudy(c.Study); err != nil {
+			return reply{}, err
+		}
+		if err := CheckName(centre); err != nil {
+			return reply{}, err
+		}
+	}
+	study, err := s.service.Studies().Withdraw(c.ctx, c.Study, centre)
 	return reply{Study: &study}, err
 }
 
@@ -125,7 +135,7 @@ func (s *session) closeStudy(c *call) (reply, error) {
 func (s *session) ledStudy(name string) (Study, error) {
 	study, err := s.service.Studies().Get(name)
 	if err == nil && !s.user.leads(study) {
-		err = Forbidden.Errorf("the study %q was opened by %q, whose token it takes to train on it or close it", name, study.Opener)
+		err = Forbidden.Errorf("the study %q was opened by %q, whose token it takes to train on it, close it or remove another's rows", name, study.Opener)
 	}
 	return study, err
 }

@@ -50,9 +50,9 @@ func (u User) reachesStudy(name string) bool {
 	return slices.Contains(u.Scope.Studies, name)
 }
 
-// leads keeps one hospital from closing, or training on, a study that another opened.
+// leads keeps one hospital from closing, thinning or training on a study that another opened.
 func (u User) leads(study Study) bool {
-	return u.Scope == nil || u.Name == study.Opener
+	return u.Role == Full && (u.Scope == nil || u.Name == study.Opener)
 }
 
 func (u User) outOfScope(kind, name string) error {

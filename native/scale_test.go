@@ -1,3 +1,5 @@
+//go:build unix
+
 package native_test
 
 import (
@@ -50,9 +52,7 @@ func benchmarkSteps(b *testing.B, trainingFile, siteFile []byte) {
 			for ; next < i; next++ {
 				steps[next].run()
 			}
-			for b.Loop() {
-				step.run()
-			}
+			scaletest.Loop(b, step.run)
 			next = i + 1
 		})
 	}

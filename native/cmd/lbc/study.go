@@ -14,6 +14,13 @@ func studyCommand() *cobra.Command {
 		onServer("withdraw STUDY", "Delete this token's contribution", 1, func(command *cobra.Command, client *bridge.Client, args []string) error {
 			return client.Withdraw(command.Context(), args[0])
 		}),
+		onServer("remove STUDY CENTRE", "Delete another centre's contribution, as the study's opener", 2,
+			func(command *cobra.Command, client *bridge.Client, args []string) error {
+				if err := bridge.CheckName(args[1]); err != nil {
+					return err
+				}
+				return client.RemoveContribution(command.Context(), args[0], args[1])
+			}),
 		onServer("list", "List the studies and who has contributed", 0, listStudies),
 		trainStudyCommand(),
 		onServer("close STUDY", "Delete a study and all its rows; its models stay", 1,
@@ -23,6 +30,7 @@ func studyCommand() *cobra.Command {
 	command.Example = `  lbc study open heart hospital_a.csv --target heart_disease --server https://lbc.example.org
   lbc study contribute heart hospital_b.csv --server https://lbc.example.org
   lbc study withdraw heart --server https://lbc.example.org
+  lbc study remove heart hull --server https://lbc.example.org
   lbc study list --server https://lbc.example.org
   lbc study train heart --out heart --server https://lbc.example.org
   lbc study close heart --server https://lbc.example.org`

@@ -20,6 +20,7 @@ func TestTwoHospitalsTrainThroughAStudy(t *testing.T) {
 	}
 	d.ok("study contribute heart sent.json" + server)
 	d.refused("study close heart"+server, "may only predict")
+	d.refused("study remove heart owner"+server, "was opened by")
 	d.refused("study contribute other hospital_b.csv"+server, "not for the study")
 
 	t.Setenv(tokenVariable, "secret")
@@ -31,4 +32,27 @@ func TestTwoHospitalsTrainThroughAStudy(t *testing.T) {
 	t.Setenv(tokenVariable, hull)
 	d.ok("predict heart hospital_b.csv" + server)
 	d.refused("study withdraw heart"+server, "no contribution")
+}
+
+func TestTheOpenerRemovesAContributionThatBlocksTraining(t *testing.T) {
+	t.Setenv(tokenVariable, "secret")
+	d := newDesk(t)
+	server := d.serve()
+	lead, _ := d.ok("token create lead --study heart --model heart --data data")
+	hull, _ := d.ok("token create hull --study heart --model heart --data data")
+	t.Setenv(tokenVariable, lead)
+	d.ok("study open heart hospital_a.csv --target heart_disease" + server)
+	d.ok("study contribute heart hospital_a.csv" + server)
+	t.Setenv(tokenVariable, hull)
+	d.ok("study contribute heart hospital_a.csv" + server)
+	d.refused("study remove heart lead"+server, "was opened by")
+
+	t.Setenv(tokenVariable, lead)
+	train := "study train heart --out heart --judge atlas" + server
+	d.refused(train, "patients in common")
+	d.ok("study remove heart hull" + server)
+	d.ok(train)
+	if trail := d.read("data/audit.jsonl"); !strings.Contains(trail, `"action":"withdraw","study":"heart","token":"hull","outcome":"ok"`) {
+		t.Errorf("the trail does not say whose rows went:\n%s", trail)
+	}
 }

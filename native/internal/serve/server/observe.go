@@ -67,7 +67,7 @@ func (s *service) unfinishedJobs() (count int) {
 func (s *service) Record(activity bridge.Activity) {
 	entry := store.Entry{
 		User: activity.User, Action: activity.Request, Model: activity.Model, Study: activity.Study, Job: activity.Job, Rows: activity.Rows,
-		Outcome: cmp.Or(string(activity.Code), "ok"),
+		Token: activity.Centre, Outcome: cmp.Or(string(activity.Code), "ok"),
 	}
 	entry.Address, _, _ = net.SplitHostPort(activity.Address)
 	s.metrics.requests.WithLabelValues(entry.Action, entry.Outcome).Inc()

@@ -28,7 +28,7 @@ func (s studies) Withdraw(ctx context.Context, name, centre string) (bridge.Stud
 	if err := s.Studies.Withdraw(name, centre); err != nil {
 		return bridge.Study{}, err
 	}
-	if err := s.cancelJobs(ctx, name, jobs.Cancelled(centre+" withdrew from the study")); err != nil {
+	if err := s.cancelJobs(ctx, name, jobs.Cancelled("the rows of "+centre+" were withdrawn from the study")); err != nil {
 		return bridge.Study{}, err
 	}
 	return s.Get(name)
