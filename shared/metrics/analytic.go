@@ -95,17 +95,14 @@ func (r ranking) addInfluence(influence, weights []float64) float64 {
 
 // errors returns the Wald standard errors of the settled slope and intercept, as a sandwich around the weights.
 func (c *calibration) errors(weights []float64) (slope, intercept float64) {
-	variance := func(at line, x float64) float64 {
-		fitted := 1 / (1 + math.Exp(-at.intercept-at.slope*x))
-		return fitted * (1 - fitted)
-	}
+	variance := func(risk float64) float64 { return risk * (1 - risk) }
 	var curve, mean, spread, noise, shiftedCurve, shiftedNoise float64
 	for row, x := range c.logOdds {
-		free, shifted := weights[row]*variance(c.free, x), weights[row]*variance(c.shifted, x)
+		free, shifted := weights[row]*variance(c.atFree[row]), weights[row]*variance(c.atShifted[row])
 		curve, mean, shiftedCurve, shiftedNoise = curve+free, mean+free*x, shiftedCurve+shifted, shiftedNoise+weights[row]*shifted
 	}
 	for row, x := range c.logOdds {
-		part := weights[row] * variance(c.free, x) * (x - mean/curve) * (x - mean/curve)
+		part := weights[row] * variance(c.atFree[row]) * (x - mean/curve) * (x - mean/curve)
 		spread, noise = spread+part, noise+weights[row]*part
 	}
 	return math.Sqrt(noise) / spread, math.Sqrt(shiftedNoise) / shiftedCurve

@@ -2,8 +2,11 @@ package metrics
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
+
+	"lbc/shared/binned"
 )
 
 // Comparison is a model's metrics beside a baseline's on the same rows.
@@ -26,6 +29,13 @@ func (s Sample) Resamples() int {
 // by any number per row; with nil, each row is a patient. The baseline may be nil. The same input
 // gives the same intervals. With no resamples there are none.
 func Bootstrap(model Sample, baseline *Sample, patients []int, resamples int) Comparison {
+	if model.FollowUp != nil {
+		// Each resample passes through time again and again, and then finds its rows side by side.
+		order := model.FollowUp.order()
+		if model, patients = model.pick(order), binned.Pick(patients, order); baseline != nil {
+			baseline = new(baseline.pick(order))
+		}
+	}
 	scorers := []*scorer{newScorer(model)}
 	if baseline != nil {
 		scorers = append(scorers, newScorer(*baseline))
@@ -63,14 +73,14 @@ func minus(a, b []float64) []float64 {
 
 // resampler draws patients with replacement, and gives each row the number of its patient's draws.
 type resampler struct {
-	random *rand.Rand
+	random *rand.PCG
 	// patients are numbered from zero, without gaps.
 	patients       []int
 	draws, weights []float64
 }
 
 func newResampler(patients []int, rows int) *resampler {
-	r := &resampler{random: rand.New(rand.NewPCG(1, 2)), weights: make([]float64, rows)}
+	r := &resampler{random: rand.NewPCG(1, 2), weights: make([]float64, rows)}
 	if r.draws = r.weights; patients == nil {
 		return r
 	}
@@ -88,7 +98,9 @@ func newResampler(patients []int, rows int) *resampler {
 func (r *resampler) next() []float64 {
 	clear(r.draws)
 	for range r.draws {
-		r.draws[r.random.IntN(len(r.draws))]++
+		// This is rand's IntN without its calls, or its care for a bias under one in 10¹².
+		patient, _ := bits.Mul64(r.random.Uint64(), uint64(len(r.draws)))
+		r.draws[patient]++
 	}
 	for row, patient := range r.patients {
 		r.weights[row] = r.draws[patient]

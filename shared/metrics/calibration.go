@@ -21,6 +21,10 @@ type calibration struct {
 	events []float64
 	// free has both parameters fitted, and shifted only its intercept. Fits start from them.
 	free, shifted line
+	// atFree and atShifted are the rows' risks under those, and spare is room for others.
+	atFree, atShifted, spare []float64
+	// span is the range of the log-odds.
+	span [2]float64
 }
 
 type line struct{ intercept, slope float64 }
@@ -41,33 +45,39 @@ func newCalibration(events []bool, probabilities []float64) calibration {
 
 // settle makes the exact fits the start of later ones, which then need a step or two.
 func (c *calibration) settle(weights []float64) {
+	c.span, c.spare = [2]float64{slices.Min(c.logOdds), slices.Max(c.logOdds)}, make([]float64, len(weights))
 	c.free, c.shifted = c.fit(weights, exactTolerance)
+	c.atFree, c.atShifted = c.risksAt(c.free, slices.Clone(c.spare)), c.risksAt(c.shifted, slices.Clone(c.spare))
 }
 
 // fit gives NaN where the likelihood has no maximum: for one class, and for a free slope also
 // where the log-odds are all equal or separate the classes.
 func (c *calibration) fit(weights []float64, tolerance float64) (free, shifted line) {
 	low, high := [2]float64{math.Inf(1), math.Inf(1)}, [2]float64{math.Inf(-1), math.Inf(-1)}
-	for row, value := range c.logOdds {
-		if class := int(c.events[row]); (value < low[class] || value > high[class]) && weights[row] > 0 {
+	overlap := func() bool { return low[0] < high[1] && low[1] < high[0] }
+	for row := 0; row < len(weights) && !overlap(); row++ {
+		if class, value := int(c.events[row]), c.logOdds[row]; weights[row] > 0 {
 			low[class], high[class] = min(low[class], value), max(high[class], value)
 		}
 	}
 	free, shifted = noLine, noLine
-	span := [2]float64{min(low[0], low[1]), max(high[0], high[1])}
 	if low[0] <= high[0] && low[1] <= high[1] {
-		shifted = c.newton(weights, c.shifted, false, span, tolerance)
+		shifted = c.newton(weights, c.shifted, c.atShifted, false, tolerance)
 	}
-	if low[0] < high[1] && low[1] < high[0] {
-		free = c.newton(weights, c.free, true, span, tolerance)
+	if overlap() {
+		free = c.newton(weights, c.free, c.atFree, true, tolerance)
 	}
 	return free, shifted
 }
 
-func (c *calibration) newton(weights []float64, at line, freeSlope bool, span [2]float64, tolerance float64) line {
+// newton takes its first step from the known risks, if there are any. Most resamples need no other.
+func (c *calibration) newton(weights []float64, at line, risks []float64, freeSlope bool, tolerance float64) line {
 	for range maxNewtonSteps {
-		step := c.newtonStep(weights, at, freeSlope)
-		reach := max(math.Abs(step.intercept+step.slope*span[0]), math.Abs(step.intercept+step.slope*span[1]))
+		if risks == nil {
+			risks = c.risksAt(at, c.spare)
+		}
+		step := c.newtonStep(weights, risks, freeSlope)
+		reach := max(math.Abs(step.intercept+step.slope*c.span[0]), math.Abs(step.intercept+step.slope*c.span[1]))
 		if math.IsNaN(reach) || math.IsInf(reach, 0) {
 			break
 		}
@@ -76,23 +86,26 @@ func (c *calibration) newton(weights []float64, at line, freeSlope bool, span [2
 		if reach > 1 {
 			share = math.Log1p(reach) / reach
 		}
-		at = line{at.intercept + share*step.intercept, at.slope + share*step.slope}
-		if reach < tolerance {
+		if at, risks = (line{at.intercept + share*step.intercept, at.slope + share*step.slope}), nil; reach < tolerance {
 			return at
 		}
 	}
 	return noLine
 }
 
-func (c *calibration) newtonStep(weights []float64, at line, freeSlope bool) line {
+func (c *calibration) risksAt(at line, risks []float64) []float64 {
+	for row, x := range c.logOdds {
+		risks[row] = 1 / (1 + math.Exp(-at.intercept-at.slope*x))
+	}
+	return risks
+}
+
+func (c *calibration) newtonStep(weights, risks []float64, freeSlope bool) line {
 	var miss, missByX, curve, curveByX, curveByXX float64
-	for row, weight := range weights {
-		if weight == 0 {
-			continue
-		}
-		x := c.logOdds[row]
-		fitted := 1 / (1 + math.Exp(-at.intercept-at.slope*x))
-		residual, variance := weight*(c.events[row]-fitted), weight*fitted*(1-fitted)
+	logOdds, events := c.logOdds[:len(risks)], c.events[:len(risks)]
+	for row, weight := range weights[:len(risks)] {
+		x, fitted := logOdds[row], risks[row]
+		residual, variance := weight*(events[row]-fitted), weight*fitted*(1-fitted)
 		miss, missByX = miss+residual, missByX+residual*x
 		curve, curveByX, curveByXX = curve+variance, curveByX+variance*x, curveByXX+variance*x*x
 	}
@@ -119,8 +132,5 @@ func (s Sample) Regress(scores []float64) (risks []float64, falling bool) {
 		auc, _ := BinaryAUC(events, scores)
 		fitted = line{0, math.Copysign(10, auc-0.5)}
 	}
-	for row, x := range c.logOdds {
-		risks[row] = 1 / (1 + math.Exp(-fitted.intercept-fitted.slope*x))
-	}
-	return risks, fitted.slope < 0
+	return c.risksAt(fitted, risks), fitted.slope < 0
 }

@@ -9,82 +9,107 @@ import (
 // concordance compares each event with all rows that outlast it, in n log n time.
 type concordance struct {
 	// ranks number the rows' distinct risks from 1.
-	ranks []int
-	// sums is a Fenwick tree over the ranks, and byRank the values that it sums.
-	sums, byRank []rivals
-	all          rivals
+	ranks []int32
+	// rivals are the rows that an event is compared with. Weighted has their censoring weights.
+	rivals, weighted tally
+	competing        bool
 }
 
-// rivals are the rows that an event is compared with: those still followed, and those that had a
-// competing event, counted plainly and by their censoring weights.
-type rivals struct{ followed, departed, weighted float64 }
-
-func (r *rivals) add(other rivals, times float64) {
-	r.followed, r.departed, r.weighted = r.followed+times*other.followed, r.departed+times*other.departed, r.weighted+times*other.weighted
+// tally sums weights by rank, in a Fenwick tree.
+type tally struct {
+	sums, byRank []float64
+	all          float64
 }
 
-func newConcordance(risks []float64) *concordance {
+func newTally(ranks int) tally {
+	return tally{sums: make([]float64, ranks+1), byRank: make([]float64, ranks+1)}
+}
+
+func (t *tally) clear() {
+	clear(t.sums)
+	clear(t.byRank)
+	t.all = 0
+}
+
+func (t *tally) add(rank int32, weight float64) {
+	if weight == 0 {
+		return
+	}
+	t.all, t.byRank[rank] = t.all+weight, t.byRank[rank]+weight
+	for at, sums := int(rank), t.sums; at < len(sums); at += at & -at {
+		sums[at] += weight
+	}
+}
+
+// below sums the lower ranks, and half of the same one.
+func (t *tally) below(rank int32) float64 {
+	sum := t.byRank[rank] / 2
+	for at := rank - 1; at > 0; at &= at - 1 {
+		sum += t.sums[at]
+	}
+	return sum
+}
+
+func newConcordance(risks []float64, ends []int) *concordance {
 	distinct := slices.Compact(slices.Sorted(slices.Values(risks)))
-	c := &concordance{ranks: make([]int, len(risks)), sums: make([]rivals, len(distinct)+1), byRank: make([]rivals, len(distinct)+1)}
+	c := &concordance{ranks: make([]int32, len(risks)), rivals: newTally(len(distinct)), competing: slices.Contains(ends, binned.Competing)}
+	if c.competing {
+		c.weighted = newTally(len(distinct))
+	}
 	for row, risk := range risks {
 		below, _ := slices.BinarySearch(distinct, risk)
-		c.ranks[row] = below + 1
+		c.ranks[row] = int32(below + 1)
 	}
 	return c
 }
 
-func (c *concordance) add(row int, change rivals, draws float64) {
-	if draws == 0 {
-		return
-	}
-	c.all.add(change, draws)
-	c.byRank[c.ranks[row]].add(change, draws)
-	for at := c.ranks[row]; at < len(c.sums); at += at & -at {
-		c.sums[at].add(change, draws)
-	}
-}
-
-// below counts the rivals with a lower risk than a row's, and half of those with the same.
-func (c *concordance) below(row int) (count rivals) {
-	count.add(c.byRank[c.ranks[row]], 0.5)
-	for at := c.ranks[row] - 1; at > 0; at -= at & -at {
-		count.add(c.sums[at], 1)
-	}
-	return count
-}
-
 // measure returns Harrell's and Uno's concordance, on a timeline that is censored for these draws.
 func (c *concordance) measure(line *timeline, draws []float64) (harrell, uno float64) {
-	clear(c.sums)
-	clear(c.byRank)
-	c.all = rivals{}
-	for row, draw := range draws {
-		c.add(row, rivals{followed: 1}, draw)
-	}
 	var pairs, weightedPairs float64
-	for i := range line.moments {
-		m, weight := &line.moments[i], 0.0
-		if m.time < line.Horizon && m.after > 0 {
-			weight = 1 / m.after
+	// From the last moment back, the rivals are the rows that are still followed.
+	c.rivals.clear()
+	for i := len(line.moments) - 1; i >= 0; i-- {
+		m := &line.moments[i]
+		for _, row := range m.censored {
+			c.rivals.add(c.ranks[row], draws[row])
 		}
-		for _, row := range m.ended {
-			if line.Ends[row] == binned.Competing {
-				c.add(row, rivals{-1, 1, weight}, draws[row])
-			} else {
-				c.add(row, rivals{followed: -1}, draws[row])
-			}
-		}
+		var right, all float64
 		for _, row := range m.ended {
 			if draw := draws[row]; draw > 0 && line.Ends[row] == binned.Event {
-				below := c.below(row)
-				harrell, pairs = harrell+draw*(below.followed+below.departed), pairs+draw*(c.all.followed+c.all.departed)
-				uno += draw * weight * (weight*below.followed + below.weighted)
-				weightedPairs += draw * weight * (weight*c.all.followed + c.all.weighted)
+				right, all = right+draw*c.rivals.below(c.ranks[row]), all+draw*c.rivals.all
 			}
 		}
-		for _, row := range m.censored {
-			c.add(row, rivals{followed: -1}, draws[row])
+		weight := line.pairWeight(m)
+		harrell, pairs, uno, weightedPairs = harrell+right, pairs+all, uno+weight*weight*right, weightedPairs+weight*weight*all
+		for _, row := range m.ended {
+			c.rivals.add(c.ranks[row], draws[row])
+		}
+	}
+	// From the first on, they are those that have had a competing event.
+	c.rivals.clear()
+	c.weighted.clear()
+	for i := 0; c.competing && i < len(line.moments); i++ {
+		m := &line.moments[i]
+		weight := line.pairWeight(m)
+		for _, row := range m.ended {
+			switch rank, draw := c.ranks[row], draws[row]; {
+			case draw == 0:
+			case line.Ends[row] == binned.Competing: // These come first within a moment.
+				c.rivals.add(rank, draw)
+				c.weighted.add(rank, draw*weight)
+			default:
+				harrell, pairs = harrell+draw*c.rivals.below(rank), pairs+draw*c.rivals.all
+				uno, weightedPairs = uno+draw*weight*c.weighted.below(rank), weightedPairs+draw*weight*c.weighted.all
+			}
 		}
 	}
 	return harrell / pairs, uno / weightedPairs
+}
+
+// pairWeight is Uno's weight for a row that ends at the moment.
+func (t *timeline) pairWeight(m *moment) float64 {
+	if m.time < t.Horizon && m.after > 0 {
+		return 1 / m.after
+	}
+	return 0
 }

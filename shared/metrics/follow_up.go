@@ -69,6 +69,11 @@ func (s Sample) weights() []float64 {
 	return ones(len(s.Labels))
 }
 
+// pick returns the sample's rows in another order.
+func (s Sample) pick(rows []int) Sample {
+	return Sample{binned.Pick(s.Labels, rows), binned.Pick(s.Probabilities, rows), binned.Pick(s.Predicted, rows), s.Event, new(s.FollowUp.Select(rows))}
+}
+
 // timeline is rows in the order of their times.
 type timeline struct {
 	FollowUp
@@ -83,13 +88,18 @@ type moment struct {
 	before, after float64
 }
 
-func newTimeline(f FollowUp) *timeline {
+// order returns the rows by time. At one time, competing events come first and censored rows last.
+func (f FollowUp) order() []int {
 	order := make([]int, len(f.Times))
 	for row := range order {
 		order[row] = row
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(f.Times[a], f.Times[b]), f.Ends[b]-f.Ends[a], a-b) })
-	line := &timeline{FollowUp: f}
+	return order
+}
+
+func newTimeline(f FollowUp) *timeline {
+	line, order := &timeline{FollowUp: f}, f.order()
 	for len(order) > 0 {
 		time, ended, all := f.Times[order[0]], 0, 0
 		for ; all < len(order) && f.Times[order[all]] == time; all++ {
@@ -154,10 +164,11 @@ func (t *timeline) weigh(weights, draws []float64, tied bool) {
 }
 
 func divide(weights, draws []float64, rows []int, chance float64) {
+	if len(rows) > 0 && chance > 0 {
+		chance = 1 / chance
+	}
 	for _, row := range rows {
-		if weights[row] = 0; chance > 0 {
-			weights[row] = draws[row] / chance
-		}
+		weights[row] = draws[row] * chance
 	}
 }
 
@@ -171,7 +182,7 @@ type timeScorer struct {
 
 func newTimeScorer(sample Sample) *timeScorer {
 	_, risks := sample.against(sample.Event)
-	return &timeScorer{newTimeline(*sample.FollowUp), risks, newConcordance(risks), make([]float64, len(risks)), make([]float64, len(risks))}
+	return &timeScorer{newTimeline(*sample.FollowUp), risks, newConcordance(risks, sample.FollowUp.Ends), make([]float64, len(risks)), make([]float64, len(risks))}
 }
 
 // score returns the metrics in the order of Scores.estimates.
@@ -185,13 +196,11 @@ func (t *timeScorer) score(s *scorer, draws []float64) []float64 {
 		expected, squared = expected+draw*t.risks[row], squared+t.tied[row]*s.squared[row]
 	}
 	harrell, uno := t.pairs.measure(t.timeline, draws)
-	values, scores := s.scoreWeighted(t.weights), Scores{Classes: make([]ClassScores, 1)}
+	values, scores := s.scoreWeighted(t.weights, t.tied), Scores{Classes: make([]ClassScores, 1)}
 	for i, estimate := range scores.estimates() {
 		switch {
 		case !reached:
 			values[i], uno, observed = math.NaN(), math.NaN(), math.NaN()
-		case estimate == &scores.AUC || estimate == &scores.Classes[0].AUC:
-			values[i] = s.detailed[0].ranking.auc(t.tied)
 		case estimate == &scores.Brier:
 			values[i] = squared / rows
 		}

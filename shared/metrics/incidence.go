@@ -89,13 +89,17 @@ func (f FollowUp) NetBenefits(risks, thresholds []float64, patients []int, resam
 			m, touched := &line.moments[next], 0
 			for _, rows := range [][]int{m.ended, m.censored} {
 				for _, row := range rows {
-					for i := 0; i < reached[row] && draws[row] > 0; i++ {
-						curves[i].count(f.Ends[row], draws[row])
-						touched = max(touched, i+1)
+					if highest := reached[row]; highest > 0 && draws[row] > 0 {
+						curves[highest-1].count(f.Ends[row], draws[row])
+						touched = max(touched, highest)
 					}
 				}
 			}
-			for i := range touched {
+			// A row that reaches a threshold counts at all lower ones.
+			for i := touched - 1; i >= 0; i-- {
+				for end := 0; i > 0 && end < len(curves[i].now); end++ {
+					curves[i-1].count(end, curves[i].now[end])
+				}
 				curves[i].pass(m.time)
 			}
 		}

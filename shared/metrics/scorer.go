@@ -1,6 +1,10 @@
 package metrics
 
-import "slices"
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // scorer holds what does not change between resamples of a sample. A resample is a weight per row,
 // so it needs no sorting or copying.
@@ -84,14 +88,12 @@ func (s *scorer) score(draws []float64) []float64 {
 	if s.timed != nil {
 		return s.timed.score(s, draws)
 	}
-	return s.scoreWeighted(draws)
+	return s.scoreWeighted(draws, draws)
 }
 
-func (s *scorer) scoreWeighted(weights []float64) []float64 {
-	confusion, squared := s.confusion(weights), 0.0
-	for row, weight := range weights {
-		squared += weight * s.squared[row]
-	}
+// scoreWeighted takes other weights for the AUC.
+func (s *scorer) scoreWeighted(weights, forAUC []float64) []float64 {
+	confusion, squared := s.confusion(weights), floats.Dot(weights, s.squared)
 	actual, named := make([]float64, s.classes), make([]float64, s.classes+1)
 	var total, right, f1 float64
 	for label, counts := range confusion {
@@ -108,7 +110,7 @@ func (s *scorer) scoreWeighted(weights []float64) []float64 {
 	ranked := 0.0
 	for i := range s.detailed {
 		one := &s.detailed[i]
-		auc := one.ranking.auc(weights)
+		auc := one.ranking.auc(forAUC)
 		// A resample that lacks one of the sample's classes has no mean, as it would be of other classes.
 		if one.contrasted {
 			values[0], ranked = values[0]+auc, ranked+1
@@ -133,17 +135,14 @@ func (s *scorer) scoreWeighted(weights []float64) []float64 {
 // confusion adds up weights by outcome, then by predicted class. A last column has the unanswered rows.
 func (s Sample) confusion(weights []float64) [][]float64 {
 	classes := len(s.Probabilities[0])
-	counts := make([][]float64, classes)
-	for label := range counts {
-		counts[label] = make([]float64, classes+1)
-	}
+	counts := make([]float64, classes*(classes+1))
 	for row, class := range s.Predicted {
 		if class < 0 {
 			class = classes
 		}
-		counts[s.Labels[row]][class] += weights[row]
+		counts[s.Labels[row]*(classes+1)+class] += weights[row]
 	}
-	return counts
+	return slices.Collect(slices.Chunk(counts, classes+1))
 }
 
 // Confusion counts rows by outcome, then by predicted class. A last column has the unanswered rows.
