@@ -20,7 +20,7 @@ type shaped struct {
 // shape follows the settings' recipe, laid over the model's. It does the work again only when a choice
 // that bears on it has changed.
 func (s *Source) shape(settings Settings, model *card.Model) shaped {
-	if s.form {
+	if s.form || s.settled {
 		return shaped{Source: s}
 	}
 	plan := table.Plan{Recipe: settings.Recipe, Key: settings.ID, Centre: settings.Centre, Joined: s.joined, Leave: s.Rejoin(settings.Exclude)}
@@ -60,6 +60,16 @@ func (s *Source) shape(settings Settings, model *card.Model) shaped {
 		}
 		return made
 	}, plan.Recipe, plan.Key, plan.Centre, plan.Outcomes, plan.Leave)
+}
+
+// AsShaped returns the source with the rows and columns that the model is given, joined ones included. Other
+// settings no longer change them.
+func (s *Source) AsShaped(model *card.Model, settings Settings) (*Source, error) {
+	made := s.shape(settings, model)
+	if made.err != nil {
+		return nil, made.err
+	}
+	return &Source{table: made.table, inputs: made.inputs, form: made.form, settled: true}, nil
 }
 
 // latest is the source as it was last shaped.

@@ -27,6 +27,8 @@ type Source struct {
 	inputs []*input
 	// form marks one typed patient, who need not have every column that the settings name.
 	form bool
+	// settled marks one that is not to be shaped again.
+	settled bool
 	// joined are the tables that shaped brings into this one.
 	joined   []*table.Table
 	shaped   memo[shaped]

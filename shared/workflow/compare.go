@@ -17,7 +17,12 @@ func (c *Cohort) score(name string) (*report.Score, error) {
 	if c.Source == nil {
 		return nil, errors.New("a comparison needs the score's exact values, which a prepared table lacks: use the original table")
 	}
-	header, values, err := c.Source.Numbers(name, c.Settings.At(c.Site))
+	settings := c.Settings.At(c.Site)
+	source, err := c.Source.AsShaped(c.Model.Card(), settings)
+	if err != nil {
+		return nil, err
+	}
+	header, values, err := source.Numbers(name, settings)
 	if err != nil {
 		return nil, fmt.Errorf("the score to compare with: %w", err)
 	}

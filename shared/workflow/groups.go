@@ -36,6 +36,10 @@ func (c *Cohort) groups(name string) (*binned.Table, error) {
 		return nil, nil
 	}
 	settings := c.Settings.At(c.Site)
+	source, err := c.Source.AsShaped(c.Model.Card(), settings)
+	if err != nil {
+		return nil, err
+	}
 	settings.Time, settings.Start, settings.Competing, settings.Horizons = "", "", "", nil
 	settings.Target, settings.ID, settings.Rename, settings.Keep, settings.Exclude = "", "", nil, nil, nil
 	settings.Centre = ""
@@ -49,7 +53,7 @@ func (c *Cohort) groups(name string) (*binned.Table, error) {
 	if settings.Keep == nil {
 		return nil, fmt.Errorf("subgroups by %q: the table has no such column, only %q", name, settings.Exclude)
 	}
-	draft, err := c.Source.DraftTraining(settings)
+	draft, err := source.DraftTraining(settings)
 	if err != nil {
 		return nil, fmt.Errorf("subgroups by %q: it does not form groups of patients, so name another column (%w)", name, err)
 	}

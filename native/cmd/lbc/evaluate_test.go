@@ -119,3 +119,29 @@ func TestEvaluateLeaksAndSubgroups(t *testing.T) {
 		}
 	}
 }
+
+func TestScoresAndSubgroupsComeFromTheShapedTable(t *testing.T) {
+	d := newDesk(t)
+	d.ok("train hospital_a.csv --target heart_disease --judge atlas --out model")
+	d.widen("wide.csv", "ward", func(_ string, row int) string { return []string{"east", "west"}[row%2] })
+	records := d.records(d.read("wide.csv"))
+	long, main, joined := "patient_id,sex,chest_pain,smoker,heart_disease,ward,test,value\n", "who,age,sex,chest_pain,smoker,systolic_bp,cholesterol,heart_disease\n", "who,troponin,ward\n"
+	for _, r := range records[1:] {
+		main += strings.Join(append(slices.Clone(r[:7]), r[9]), ",") + "\n"
+		joined += strings.Join([]string{r[0], r[7], r[10]}, ",") + "\n"
+		for _, test := range []int{1, 5, 6, 7} {
+			long += strings.Join([]string{r[0], r[2], r[3], r[4], r[9], r[10], records[0][test], r[test]}, ",") + "\n"
+		}
+	}
+	d.write("long.csv", long)
+	d.write("main.csv", main)
+	d.write("joined.csv", joined)
+	const flags = " --compare troponin --by ward"
+	want := d.evaluate("model wide.csv --exclude stress_test" + flags)
+	for _, table := range []string{"long.csv --layout long", "main.csv --id who --join joined.csv"} {
+		got := d.evaluate("model " + table + flags)
+		if *got.Compared.Score.AUC.Value != *want.Compared.Score.AUC.Value || *got.Subgroups[0].Model.AUC.Value != *want.Subgroups[0].Model.AUC.Value {
+			t.Errorf("%s gave other figures than the wide table", table)
+		}
+	}
+}

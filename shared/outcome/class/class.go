@@ -45,7 +45,7 @@ func (Outcome) Loss(rows *binned.Table) func(row int, scores, gradient []float64
 // Derivatives are those of the cross-entropy.
 func (Outcome) Derivatives(rows *binned.Table) func(row int, scores, gradient, curvature []float64) {
 	return func(row int, scores, gradient, curvature []float64) {
-		Softmax(gradient, scores)
+		normalise(gradient, scores)
 		for class, probability := range gradient {
 			curvature[class] = probability * (1 - probability)
 		}
@@ -98,7 +98,13 @@ func (Outcome) Probabilities(scores []float64) []float64 {
 
 // Softmax writes the probabilities of the scores and returns the logarithm of their normaliser.
 func Softmax(probabilities, scores []float64) float64 {
-	highest, total := scores[0], 0.0
+	highest, total := normalise(probabilities, scores)
+	return highest + math.Log(total)
+}
+
+// normalise is Softmax without its logarithm.
+func normalise(probabilities, scores []float64) (highest, total float64) {
+	highest = scores[0]
 	for _, score := range scores[1:] {
 		highest = max(highest, score)
 	}
@@ -112,5 +118,5 @@ func Softmax(probabilities, scores []float64) float64 {
 	for class := range probabilities {
 		probabilities[class] /= total
 	}
-	return highest + math.Log(total)
+	return highest, total
 }

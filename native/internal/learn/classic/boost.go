@@ -118,10 +118,7 @@ func (g *grower) appendMoments(row int) {
 
 // grow returns the subtree for the rows at these places, which it reorders, and the value of its root.
 func (g *grower) grow(rows []int, depth int) (*score.Node, []float64) {
-	total := make([]float64, 2*g.classes+1)
-	for _, row := range rows {
-		addScaled(total, 1, g.momentsOf(row))
-	}
+	total := g.sum(rows)
 	value := make([]float64, g.classes)
 	for class := range value {
 		// Every class steps as if alone, which overshoots by classes/(classes-1).
@@ -136,13 +133,7 @@ func (g *grower) grow(rows []int, depth int) (*score.Node, []float64) {
 	}
 	node.Left, node.Right = &score.Node{}, &score.Node{}
 	for _, child := range []*score.Node{node.Left, node.Right} {
-		count := 0
-		for i, row := range rows {
-			if node.Next(g.cellsOf(row)) == child {
-				rows[i], rows[count] = rows[count], row
-				count++
-			}
-		}
+		count := g.gather(rows, &node, child == node.Left)
 		subtree, step := g.grow(rows[:count], depth-1)
 		addScaled(step, -1, value)
 		Round(step)
@@ -152,16 +143,71 @@ func (g *grower) grow(rows []int, depth int) (*score.Node, []float64) {
 	return &node, value
 }
 
+// gather moves the rows that go to one side of the node to the front, and counts them. It does not branch on
+// the side, which would be mispredicted half of the time.
+func (g *grower) gather(rows []int, node *score.Node, left bool) (count int) {
+	var goes [binned.MaxLevels + 1 - binned.Unseen]uint8
+	for level := range g.table.Schema.Columns[node.Column].Levels {
+		if cell := binned.Cell(level); (cell == node.Level || cell < node.Level && !node.Exact) == left {
+			goes[cell-binned.Unseen] = 1
+		}
+	}
+	cells, width := g.cells[node.Column:], len(g.columns)
+	for i, row := range rows {
+		moves := int(goes[cells[row*width]-binned.Unseen])
+		to := i + moves*(count-i)
+		rows[i], rows[to], count = rows[to], row, count+moves
+	}
+	return count
+}
+
+// usualMoments are those of two classes. Loops over so few take longer than the sums, and are written out.
+type usualMoments = [5]float64
+
+func (g *grower) sum(rows []int) []float64 {
+	if g.classes != 2 {
+		total := make([]float64, 2*g.classes+1)
+		for _, row := range rows {
+			addScaled(total, 1, g.momentsOf(row))
+		}
+		return total
+	}
+	var a, b, c, d, e float64
+	for _, row := range rows {
+		m := (*usualMoments)(g.moments[5*row:])
+		a, b, c, d, e = a+m[0], b+m[1], c+m[2], d+m[3], e+m[4]
+	}
+	return []float64{a, b, c, d, e}
+}
+
+// tally adds the rows' moments to the columns' histograms.
+func (g *grower) tally(rows, columns []int) {
+	if g.classes != 2 {
+		bins := make([]int, len(columns))
+		for _, row := range rows {
+			g.histograms.locate(bins, columns, g.cellsOf(row))
+			g.histograms.addAt(bins, g.momentsOf(row))
+		}
+		return
+	}
+	values, starts := g.histograms.values, g.histograms.starts
+	for _, row := range rows {
+		m, cells := (*usualMoments)(g.moments[5*row:]), g.cellsOf(row)
+		a, b, c, d, e := m[0], m[1], m[2], m[3], m[4]
+		for _, column := range columns {
+			at := starts[column] + 5*int(cells[column])
+			bin := (*usualMoments)(values[at : at+5])
+			bin[0], bin[1], bin[2], bin[3], bin[4] = bin[0]+a, bin[1]+b, bin[2]+c, bin[3]+d, bin[4]+e
+		}
+	}
+}
+
 func (g *grower) bestSplit(rows []int) (best score.Node, found bool) {
 	const fewestColumns = 2
 	g.random.Shuffle(len(g.columns), func(i, j int) { g.columns[i], g.columns[j] = g.columns[j], g.columns[i] })
 	visible := g.columns[:min(len(g.columns), max(fewestColumns, int(math.Round(g.ColumnShare*float64(len(g.columns))))))]
 	slices.Sort(visible)
-	bins := make([]int, len(visible))
-	for _, row := range rows {
-		g.histograms.locate(bins, visible, g.cellsOf(row))
-		g.histograms.addAt(bins, g.momentsOf(row))
-	}
+	g.tally(rows, visible)
 	bestGain, sums := tolerance, Matrix(3, 2*g.classes+1)
 	present, left, right := sums[0], sums[1], sums[2]
 	for _, column := range visible {
