@@ -15,12 +15,7 @@ const leastShare = 0.001
 
 // Shares returns the levels' shares, all above zero and summing to one.
 func Shares(column *binned.Column) []float64 {
-	shares := make([]float64, len(column.Levels))
-	for i, level := range column.Levels {
-		shares[i] = max(level.Share, leastShare)
-	}
-	floats.Scale(1/floats.Sum(shares), shares)
-	return shares
+	return column.Shares(leastShare)
 }
 
 // InOrder reports whether a column's levels run from low to high, a pool aside.

@@ -133,7 +133,7 @@ func (a *addedColumn) takeNumbers(own *binned.Column) (into []binned.Cell, alike
 		width := cmp.Or((own.Cuts[last-1]-own.Cuts[0])/float64(max(last-1, 1)), 1)
 		edges[0], edges[last+1] = own.Cuts[0]-width, own.Cuts[last-1]+width
 	}
-	for level, share := range match.Shares(own) {
+	for level, share := range own.Shares(0) {
 		middle := (edges[level] + edges[level+1]) / 2
 		if whole && edges[level+1]-edges[level] == 1 {
 			middle = edges[level]
@@ -150,7 +150,7 @@ func (a *addedColumn) takeNumbers(own *binned.Column) (into []binned.Cell, alike
 func (a *addedColumn) takeCategories(own *binned.Column, rows int) (into []binned.Cell, alike bool) {
 	before, unfamiliar := a.Column, 0
 	counts := make([]int, len(before.Levels))
-	for i, share := range match.Shares(own) {
+	for i, share := range own.Shares(0) {
 		level := own.Levels[i]
 		at := slices.IndexFunc(a.Levels, func(l binned.Level) bool {
 			return l.Pooled == level.Pooled && plainKey(l.Value) == plainKey(level.Value)

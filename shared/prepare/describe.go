@@ -6,7 +6,6 @@ import (
 
 	"lbc/shared/binned"
 	"lbc/shared/internal/binning"
-	"lbc/shared/internal/match"
 	"lbc/shared/table"
 )
 
@@ -141,7 +140,7 @@ func frozenReview(column *binned.Column, importance float64) ColumnReview {
 // reviewLevels joins the fine levels that share a word, and returns the cuts between words.
 func reviewLevels(column *binned.Column, counts []int, frozen bool) (cuts []float64, levels []LevelReview) {
 	total := 0
-	for i, share := range match.Shares(column) {
+	for i, share := range column.Shares(0) {
 		level := column.Levels[i]
 		if i == 0 || column.Kind == binned.Category || level.Word != column.Levels[i-1].Word {
 			levels = append(levels, LevelReview{Word: level.Word, Pooled: level.Pooled})

@@ -207,7 +207,7 @@ func unfamiliarValues(p placed) Notice {
 // swapped shows both sites' frequencies, and offers the exchange.
 func swapped(p placed) Notice {
 	column := &p.of.column
-	there, here := 100*match.Shares(column)[0], 100*float64(p.counts[0])/float64(p.counts[0]+p.counts[1])
+	there, here := 100*column.Shares(0)[0], 100*float64(p.counts[0])/float64(p.counts[0]+p.counts[1])
 	exchange := map[string]string{}
 	for _, value := range p.fileValues {
 		if level := slices.IndexFunc(column.Levels, func(l binned.Level) bool { return l.Word == value.Word }); level >= 0 {

@@ -74,7 +74,7 @@ func Numbers(column *binned.Column, site *binning.Distribution) Shift {
 func pairQuantiles(column *binned.Column, site *binning.Distribution) (cuts, quantiles []float64) {
 	const tail = 0.045
 	below := 0.0
-	shares := Shares(column)
+	shares := column.Shares(0)
 	for i, cut := range column.Cuts {
 		below += shares[i]
 		if quantile := site.Quantile(below); cut > 0 && quantile > 0 && min(below, 1-below) > tail {
@@ -82,19 +82,6 @@ func pairQuantiles(column *binned.Column, site *binning.Distribution) (cuts, qua
 		}
 	}
 	return cuts, quantiles
-}
-
-// Shares returns each level's share of the rows that had a value, in the table that fixed them.
-func Shares(column *binned.Column) []float64 {
-	total := math.SmallestNonzeroFloat64
-	for _, level := range column.Levels {
-		total += level.Share
-	}
-	shares := make([]float64, len(column.Levels))
-	for i, level := range column.Levels {
-		shares[i] = level.Share / total
-	}
-	return shares
 }
 
 // Swapped reports whether a column's two codes look exchanged. Counts are the site's rows by level,
@@ -105,7 +92,7 @@ func Swapped(column *binned.Column, counts []int, frozenRows int) bool {
 		return false
 	}
 	rows := float64(counts[0] + counts[1])
-	there, here := Shares(column)[0], float64(counts[0])/rows
+	there, here := column.Shares(0)[0], float64(counts[0])/rows
 	if slices.Contains(counts, 0) && min(there, 1-there) > 0.1 {
 		return false
 	}
@@ -127,7 +114,7 @@ func SpreadAlike(column *binned.Column, counts []int, unfamiliar, frozenRows int
 		return false
 	}
 	gap, widest := 0.0, 0.0
-	for i, share := range Shares(column) {
+	for i, share := range column.Shares(0) {
 		gap += share - float64(counts[i])/float64(rows)
 		widest = max(widest, math.Abs(gap))
 	}
@@ -139,7 +126,7 @@ func SpreadAlike(column *binned.Column, counts []int, unfamiliar, frozenRows int
 // unfamiliar are those with any other value.
 func Respelled(column *binned.Column, counts []int, unfamiliar int) bool {
 	rows, expected, vanished := unfamiliar, 0.0, 0.0
-	for i, share := range Shares(column) {
+	for i, share := range column.Shares(0) {
 		if column.Levels[i].Pooled {
 			expected = share
 			continue
@@ -168,7 +155,7 @@ func CodeOffset(column *binned.Column, site *binning.Distribution) float64 {
 	// distance is the share of the site's rows that would have to move to give the frozen shares.
 	distance := func(offset float64) float64 {
 		overlap := 0.0
-		for level, share := range Shares(column) {
+		for level, share := range column.Shares(0) {
 			if at, found := slices.BinarySearch(site.Values, cuts[0]-1+float64(level)-offset); found {
 				overlap += min(share, float64(site.Count(at))/float64(site.Rows()))
 			}

@@ -91,7 +91,7 @@ func (c Conversion) Explains(shift Shift, column *binned.Column, site *binning.D
 	}
 	// gap is the Kolmogorov-Smirnov distance at the cuts.
 	gap := func(toSite Conversion) (widest float64) {
-		below, shares := 0.0, Shares(column)
+		below, shares := 0.0, column.Shares(0)
 		for i, cut := range column.Cuts {
 			below += shares[i]
 			widest = max(widest, math.Abs(below-float64(site.Below(toSite.Factor*cut+toSite.Offset))/float64(site.Rows())))

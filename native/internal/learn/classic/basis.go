@@ -50,6 +50,18 @@ func Centre(scores [][]float64, shares []float64) {
 	}
 }
 
+// CentreCurve is Centre for one value per level.
+func CentreCurve(curve, shares []float64) {
+	floats.AddConst(-floats.Dot(curve, shares), curve)
+}
+
+// AddShape adds a shape, times each class's coefficient, to scores[level][class].
+func AddShape(scores [][]float64, shape, coefficients []float64) {
+	for level, value := range shape {
+		addScaled(scores[level], value, coefficients)
+	}
+}
+
 // Shapes returns the columns' shapes, one column after the other, with their usual priors. Levels that are
 // in order get a trend in their normal scores, on which a rare level at an end lies far out. A number also
 // gets smooth bends, and a category one shape for each level of enough patients.
@@ -164,9 +176,7 @@ func (b *basis) expand(scores [][][]float64, coefficients [][]float64) {
 		}
 	}
 	for i, shape := range b.shapes {
-		for level, value := range shape.Values {
-			addScaled(scores[shape.Column][shape.First+level], value, coefficients[i])
-		}
+		AddShape(scores[shape.Column][shape.First:], shape.Values, coefficients[i])
 	}
 	for _, column := range b.columns {
 		Centre(scores[column], b.shares[column])

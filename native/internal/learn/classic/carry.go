@@ -59,53 +59,45 @@ func NewCarried(evidence *score.Evidence, added []score.Shape, start Additive, c
 	eigen.VectorsTo(&vectors)
 	values := eigen.Values(nil)
 	vectors.Apply(func(_, j int, value float64) float64 { return value * math.Sqrt(max(values[j], 0)) }, &vectors)
-	c.information, c.coefficients = product(&vectors, vectors.T()), c.project()
-	return c, nil
+	c.information = product(&vectors, vectors.T())
+	var err error
+	c.coefficients, err = c.project()
+	return c, err
 }
 
 // centred returns a shape's value at each level.
 func (c *Carried) centred(shape *score.Shape) []float64 {
 	values := make([]float64, len(c.centres[shape.Column]))
 	copy(values[shape.First:], shape.Values)
-	floats.AddConst(-floats.Dot(values, c.centres[shape.Column]), values)
+	CentreCurve(values, c.centres[shape.Column])
 	return values
 }
 
 // project returns the least coefficients that come nearest to the start.
-func (c *Carried) project() *mat.Dense {
+func (c *Carried) project() (*mat.Dense, error) {
 	const slight = 1e-4
 	size, classes := len(c.shapes), len(c.start[c.shapes[0].Column][0])
-	gram, pull, values := mat.NewDense(size, size, nil), mat.NewDense(size, classes, nil), make([][]float64, size)
+	gram, pull, values := mat.NewSymDense(size, nil), mat.NewDense(size, classes, nil), make([][]float64, size)
 	for i := range c.shapes {
 		column := c.shapes[i].Column
 		values[i] = c.centred(&c.shapes[i])
 		weighted := floats.MulTo(make([]float64, len(values[i])), values[i], c.centres[column])
 		for j := range i + 1 {
 			if c.shapes[j].Column == column {
-				gram.Set(i, j, floats.Dot(weighted, values[j]))
-				gram.Set(j, i, gram.At(i, j))
+				gram.SetSym(i, j, floats.Dot(weighted, values[j]))
 			}
 		}
 		for level, weight := range weighted {
 			addScaled(pull.RawRowView(i), weight, c.start[column][level])
 		}
 	}
-	return solve(c.withPriors(gram, slight), pull)
-}
-
-// withPriors returns information plus a multiple of the priors' precision.
-func (c *Carried) withPriors(information *mat.Dense, multiple float64) *mat.Dense {
-	precision := mat.DenseCopyOf(information)
-	for i, shape := range c.shapes {
-		precision.Set(i, i, precision.At(i, i)+multiple/shape.Prior)
-	}
-	return precision
+	return Solve(gram, priorRidge(c.shapes, slight), pull)
 }
 
 // mixing returns the matrix that takes coefficients to those of a regression on the kept shapes alone,
 // for rows with this information.
-func (c *Carried) mixing(information *mat.Dense, kept func(shape int) bool) *mat.Dense {
-	among, across := c.withPriors(information, 1), mat.DenseCopyOf(information)
+func (c *Carried) mixing(information *mat.Dense, kept func(shape int) bool) (*mat.Dense, error) {
+	among, across := mat.DenseCopyOf(information), mat.DenseCopyOf(information)
 	for i := range c.shapes {
 		for j := range c.shapes {
 			if i != j && (!kept(i) || !kept(j)) {
@@ -116,13 +108,16 @@ func (c *Carried) mixing(information *mat.Dense, kept func(shape int) bool) *mat
 			}
 		}
 	}
-	mixing := solve(among, across)
+	mixing, err := Solve(mat.NewSymDense(len(c.shapes), among.RawMatrix().Data), priorRidge(c.shapes, 1), across)
+	if err != nil {
+		return nil, err
+	}
 	for i := range c.shapes {
 		if kept(i) {
 			mixing.Set(i, i, 1)
 		}
 	}
-	return mixing
+	return mixing, nil
 }
 
 // Fit returns the most probable scores given the earlier evidence and the rows, and what measures the
@@ -143,8 +138,14 @@ func (c *Carried) Fit(ctx context.Context, rows *binned.Table, offsets [][]float
 	}
 	own, weights := inform(base)
 	// here and there mix the coefficients as these rows and the earlier ones see them.
-	here := c.mixing(c.information, func(shape int) bool { return floats.Sum(b.shares[c.shapes[shape].Column]) > 0 })
-	there := c.mixing(own, func(shape int) bool { return shape < c.earlier })
+	here, err := c.mixing(c.information, func(shape int) bool { return floats.Sum(b.shares[c.shapes[shape].Column]) > 0 })
+	if err != nil {
+		return nil, nil, err
+	}
+	there, err := c.mixing(own, func(shape int) bool { return shape < c.earlier })
+	if err != nil {
+		return nil, nil, err
+	}
 	standIn := func(mixing *mat.Dense) *mat.Dense {
 		borrowed := mat.DenseCopyOf(mixing)
 		for i := range size {
@@ -152,9 +153,11 @@ func (c *Carried) Fit(ctx context.Context, rows *binned.Table, offsets [][]float
 		}
 		return product(borrowed, c.coefficients)
 	}
-	fromAbsent, fromAdded, precision := standIn(here), standIn(there), c.withPriors(c.information, 1)
-	for i := c.earlier; i < size; i++ {
-		there.Set(i, i, 1)
+	fromAbsent, fromAdded, precision := standIn(here), standIn(there), mat.DenseCopyOf(c.information)
+	for i, shape := range c.shapes {
+		if precision.Set(i, i, precision.At(i, i)+1/shape.Prior); i >= c.earlier {
+			there.Set(i, i, 1)
+		}
 	}
 	// The search is in units in which the posterior is about round.
 	var curved mat.Dense
@@ -221,9 +224,7 @@ func (c *Carried) moved(change *mat.Dense) Additive {
 		}
 	}
 	for i := range c.shapes {
-		for level, value := range c.centred(&c.shapes[i]) {
-			addScaled(scores[c.shapes[i].Column][level], value, change.RawRowView(i))
-		}
+		AddShape(scores[c.shapes[i].Column], c.centred(&c.shapes[i]), change.RawRowView(i))
 	}
 	Round(slices.Concat(scores...)...)
 	return scores
@@ -246,12 +247,5 @@ func (c *Carried) evidence(schema *binned.Schema, information *mat.SymDense, uni
 func product(a, b mat.Matrix) *mat.Dense {
 	var result mat.Dense
 	result.Mul(a, b)
-	return &result
-}
-
-// solve is for a matrix with priors on its diagonal, which is never singular.
-func solve(precision, right *mat.Dense) *mat.Dense {
-	var result mat.Dense
-	_ = result.Solve(precision, right)
 	return &result
 }

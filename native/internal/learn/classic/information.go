@@ -94,12 +94,8 @@ func (b *basis) information(weights []float64) *mat.SymDense {
 func covariance(information *mat.SymDense, shapes []score.Shape) *mat.SymDense {
 	precision, inverse := mat.NewSymDense(len(shapes), nil), mat.NewSymDense(len(shapes), nil)
 	precision.CopySym(information)
-	for i, shape := range shapes {
-		precision.SetSym(i, i, precision.At(i, i)+1/shape.Prior)
-	}
 	// Information is a sum of squares, and the priors are proper.
-	var factor mat.Cholesky
-	if factor.Factorize(precision) {
+	if factor, err := factorise(precision, priorRidge(shapes, 1)); err == nil {
 		_ = factor.InverseTo(inverse)
 	}
 	return inverse

@@ -4,7 +4,6 @@
 package knowledge
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -43,20 +42,6 @@ type Site struct {
 	Seed              uint64
 	Threads           int
 	Report            progress.Func
-}
-
-// asked returns the columns that a judge is asked about: the new ones without a stated effect and, to
-// mark it, the leading known ones.
-func (s *Site) asked() (columns []int) {
-	for column := len(s.Importance); column < len(s.Table.Schema.Columns); column++ {
-		if _, stated := s.Options.Effects[s.Table.Schema.Columns[column].Name]; !stated {
-			columns = append(columns, column)
-		}
-	}
-	if columns == nil {
-		return nil
-	}
-	return append(columns, s.leading()...)
 }
 
 // Effects returns one effect per new column.
@@ -113,16 +98,15 @@ func Effects(ctx context.Context, site Site) ([]card.Effect, error) {
 // the whole site's, since its sample may lack a column that few rows have.
 func (c *cohort) terms(ctx context.Context) (known, added terms, err error) {
 	site := c.site
-	opinions, err := gather(ctx, &site.Table.Schema, site.asked(), site.Judge, nil, site.Report)
+	opinions, err := gather(ctx, &site.Table.Schema, c.added, c.leading, site.Judge, site.Options.Effects, site.Report)
 	if err != nil {
 		return nil, nil, err
 	}
-	stated, _ := gather(ctx, &site.Table.Schema, c.added, nil, site.Options.Effects, nil)
 	for _, column := range c.leading {
 		known = append(known, newTerm(site.Table, column, opinions[column], c.rates, freeLevels))
 	}
 	for _, column := range c.added {
-		added = append(added, newTerm(site.Table, column, cmp.Or(stated[column], opinions[column]), c.rates, freeLevels))
+		added = append(added, newTerm(site.Table, column, opinions[column], c.rates, freeLevels))
 	}
 	if added.starts()[len(added)] > mostShapes {
 		return nil, nil, errTooWide

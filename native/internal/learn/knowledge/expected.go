@@ -22,7 +22,7 @@ func Expected(ctx context.Context, table *binned.Table, rates []float64, asked j
 	if asked == nil && len(stated) == 0 {
 		return nil, nil
 	}
-	opinions, err := gather(ctx, &table.Schema, columns, asked, stated, report)
+	opinions, err := gather(ctx, &table.Schema, columns, nil, asked, stated, report)
 	if err != nil {
 		return nil, err
 	}
@@ -51,8 +51,10 @@ func Expected(ctx context.Context, table *binned.Table, rates []float64, asked j
 	return expected, nil
 }
 
-// gather returns an opinion by column: the stated one, or else the judge's, or else nil.
-func gather(ctx context.Context, schema *binned.Schema, columns []int, asked judge.Judge, stated card.Opinions, report progress.Func,
+// gather returns an opinion by column: the stated one, or else the judge's, or else nil. A judge that
+// is asked at all is also asked about the measured columns, to mark it.
+func gather(ctx context.Context, schema *binned.Schema, columns, measured []int, asked judge.Judge, stated card.Opinions,
+	report progress.Func,
 ) ([]*card.Opinion, error) {
 	opinions := make([]*card.Opinion, len(schema.Columns))
 	var open []int
@@ -66,6 +68,7 @@ func gather(ctx context.Context, schema *binned.Schema, columns []int, asked jud
 	if asked == nil || open == nil {
 		return opinions, nil
 	}
+	open = append(open, measured...)
 	judged, err := asked.Opinions(ctx, schema, open, report)
 	for i := range judged {
 		opinions[open[i]] = &judged[i]

@@ -30,8 +30,6 @@ const mostShapes = 8000
 
 var errTooWide = errors.New("the columns have too many levels between them for their effects to be combined: leave some of them out")
 
-var errUnsolvable = errors.New("the columns' effects cannot be combined")
-
 // overlap foretells new terms' shapes from known ones. What it foretells, the known columns have
 // already counted.
 type overlap struct {
@@ -63,7 +61,7 @@ func newOverlap(table *binned.Table, known, added terms, threads int) (*overlap,
 		moments.Mul(byLevel.T(), mat.NewDense(len(t.shapes), len(t.shares), slices.Concat(t.shapes...)).T())
 		moments.Scale(countedShare, &moments)
 		var err error
-		o.weights[i], err = solve(products, overlapRidge, &moments)
+		o.weights[i], err = classic.Solve(products, func(int) float64 { return overlapRidge }, &moments)
 		return err
 	})
 }
@@ -72,19 +70,6 @@ func gram(design *mat.Dense) *mat.SymDense {
 	var products mat.SymDense
 	products.SymOuterK(1, design.T())
 	return &products
-}
-
-// solve adds the ridge to the products' diagonal.
-func solve(products *mat.SymDense, ridge float64, moments *mat.Dense) (*mat.Dense, error) {
-	for i := range products.SymmetricDim() {
-		products.SetSym(i, i, products.At(i, i)+ridge)
-	}
-	var factors mat.Cholesky
-	var solution mat.Dense
-	if !factors.Factorize(products) {
-		return nil, errUnsolvable
-	}
-	return &solution, factors.SolveTo(&solution, moments)
 }
 
 // design is the new terms' design, less what the known ones foretell of it.
@@ -157,7 +142,7 @@ func (ts terms) adjust(table *binned.Table, design *mat.Dense, unadjusted [][]fl
 			moments.Set(i, class, adjustedShare*(1+jointRidge)*min(1, products.At(i, i))*recorded[i]*unadjusted[i][class]*(1-rate))
 		}
 	}
-	solution, err := solve(products, jointRidge, moments)
+	solution, err := classic.Solve(products, func(int) float64 { return jointRidge }, moments)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
 	"lbc/native/internal/learn/classic"
 	"lbc/shared/binned"
@@ -128,7 +127,7 @@ func (t *term) hear(opinion *card.Opinion, rates []float64) [][]float64 {
 // add takes what is new in a curve as a shape.
 func (t *term) add(curve []float64, variance float64) {
 	shape := slices.Clone(curve)
-	floats.AddConst(-stat.Mean(shape, t.shares), shape)
+	classic.CentreCurve(shape, t.shares)
 	for _, earlier := range t.shapes {
 		floats.AddScaled(shape, -t.product(shape, earlier), earlier)
 	}
@@ -156,9 +155,7 @@ func (t *term) setCoefficients(coefficients [][]float64, class int, curve []floa
 func (t *term) scores(coefficients [][]float64, classes int) [][]float64 {
 	scores := classic.Matrix(len(t.shares), classes)
 	for shape, values := range t.shapes {
-		for level, value := range values {
-			floats.AddScaled(scores[level], value, coefficients[shape])
-		}
+		classic.AddShape(scores, values, coefficients[shape])
 	}
 	return scores
 }
