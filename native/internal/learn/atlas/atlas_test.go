@@ -70,8 +70,8 @@ func TestALookupFollowsTheWordingAndOtherNames(t *testing.T) {
 		{"Kettle failure", "wear", []string{"heavy", "light"}, []float64{math.Ln2, -math.Ln2}},
 		{"Kettle failure", "v17", []string{Low, High}, []float64{0, 0}},
 	} {
-		matches := lookup.Matches(test.header)
-		got, _, _ := lookup.Ask(test.question, "", [][]Match{matches}, nil, nil).Refine(matches, test.levels, make([]float64, len(test.levels)))
+		matches, guess := lookup.Matches(test.header), make([]float64, len(test.levels))
+		got, _, _ := Alone.Refine(lookup.Ask(test.question, "", [][]Match{matches}, nil, nil).Near(matches, test.levels, guess), guess)
 		if !floats.EqualApprox(got, test.want, 0.15) {
 			t.Errorf("%s %s: got %.2f, want %.2f", test.question, test.header, got, test.want)
 		}
@@ -95,8 +95,8 @@ func FuzzTopic(f *testing.F) {
 		lookup := NewLookup(parsed)
 		for _, question := range parsed.Questions {
 			for _, entry := range question.Entries {
-				matches := lookup.Matches(entry.Variable)
-				got, _, _ := lookup.Ask(question.Wordings[0], question.Class, [][]Match{matches}, nil, nil).Refine(matches, entry.Levels, make([]float64, len(entry.Levels)))
+				matches, guess := lookup.Matches(entry.Variable), make([]float64, len(entry.Levels))
+				got, _, _ := Alone.Refine(lookup.Ask(question.Wordings[0], question.Class, [][]Match{matches}, nil, nil).Near(matches, entry.Levels, guess), guess)
 				if floats.HasNaN(got) {
 					t.Errorf("%+v is looked up as %v", entry, got)
 				}

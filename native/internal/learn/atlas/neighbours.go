@@ -7,16 +7,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// The logarithm of an entry's weight is a sum of these terms, where a guess at the effect weighs 1.
-const (
-	atLeast = -6
-	// byName multiplies the logarithm of the names' resemblance, and byCommonness that of the variable's entries.
-	byName, byCommonness = 9, -0.6
-	// byWording multiplies the questions' resemblance, and byDirection how much more it is than the opposite's.
-	byWording, byDirection = 7, 1.5
-	byAgreement, byColumns = 4, 9.5
-)
-
 // ownColumn is how much a table's own column counts toward agreement, against a probe.
 const ownColumn = 3
 
@@ -27,11 +17,11 @@ type Reading struct {
 	LogOdds []float64
 }
 
-// Neighbours weighs the atlas's questions by their likeness to one question.
+// Neighbours compares the atlas's questions with one question.
 type Neighbours struct {
 	lookup *Lookup
-	// weights are by question, as it is worded and for its opposite.
-	weights [][2]float64
+	// likeness is by question, as it is worded and for its opposite.
+	likeness [][2]Traits
 }
 
 // Ask finds the questions that are worded alike, have the table's columns, and agree with a language
@@ -53,7 +43,7 @@ func (l *Lookup) Ask(question, class string, columns [][]Match, own, probed []Re
 			hints = append(hints, hint{reading.Matches, slope, weight})
 		}
 	}
-	n := &Neighbours{l, make([][2]float64, len(wording))}
+	n := &Neighbours{l, make([][2]Traits, len(wording))}
 	agreement, coverage := l.agreement(hints), l.coverage(columns)
 	if probed == nil {
 		agreement = l.polarities().agreement(question + " " + class)
@@ -61,8 +51,9 @@ func (l *Lookup) Ask(question, class string, columns [][]Match, own, probed []Re
 	for i, alike := range wording {
 		for opposite, sign := range []float64{1, -1} {
 			worded, other := alike[opposite], alike[1-opposite]
-			n.weights[i][opposite] = math.Exp(atLeast + byWording*max(worded, other) + byDirection*(worded-other) +
-				byAgreement*sign*agreement[i] + byColumns*coverage[i])
+			n.likeness[i][opposite] = Traits{
+				byDefault: 1, byWording: max(worded, other), byDirection: worded - other, byAgreement: sign * agreement[i], byColumns: coverage[i],
+			}
 		}
 	}
 	return n
@@ -124,33 +115,24 @@ func (l *Lookup) coverage(columns [][]Match) []float64 {
 	return coverage
 }
 
-// Refine moves a guess at a column's log odds, by level, toward the near entries. Share says how far,
-// from 0 to 1, and spread is their standard deviation.
-func (n *Neighbours) Refine(column []Match, levels []string, guess []float64) (logOdds []float64, share, spread float64) {
-	sum, total, squares := make([]float64, len(levels)), 0.0, 0.0
+// Near returns what the entries for a column say of its levels, each both ways round.
+func (n *Neighbours) Near(column []Match, levels []string, guess []float64) (near []Near) {
 	for _, match := range column {
 		entries := n.lookup.entered[match.Variable]
-		// A language model knows a common variable well, so each of its many entries counts less.
-		weight := math.Pow(match.Resemblance, byName) * math.Pow(float64(len(entries)), byCommonness)
+		name, commonness := math.Log(match.Resemblance), math.Log(float64(len(entries)))
 		for _, entry := range entries {
 			for opposite, sign := range []float64{1, -1} {
 				if said := entry.at(levels); said != nil {
 					floats.Scale(sign, said)
 					align(said, levels, guess)
-					own := weight * n.weights[entry.question][opposite]
-					floats.AddScaled(sum, own, said)
-					total, squares = total+own, squares+own*floats.Dot(said, said)
+					traits := n.likeness[entry.question][opposite]
+					traits[byName], traits[byCommonness] = name, commonness
+					near = append(near, Near{traits, said})
 				}
 			}
 		}
 	}
-	if total == 0 {
-		return guess, 0, 0
-	}
-	spread = math.Sqrt(max(0, squares/total-floats.Dot(sum, sum)/(total*total)) / float64(len(levels)))
-	floats.Add(sum, guess)
-	floats.Scale(1/(total+1), sum)
-	return sum, total / (total + 1), spread
+	return near
 }
 
 // align gives a category's log odds the guess's mean, and takes from it the levels that they lack.

@@ -27,17 +27,8 @@ var (
 func lessons(a *atlas.Atlas, random *rand.Rand) []lm.Lesson {
 	var groups [][]lm.Lesson
 	for _, question := range a.Questions {
-		wordings := slices.Concat(question.Wordings, question.Opposites)
 		for group := range slices.Chunk(random.Perm(len(question.Entries)), entriesPerWording) {
-			drawn, sign := random.IntN(len(wordings)), 1.0
-			if drawn >= len(question.Wordings) {
-				sign = -1
-			}
-			asked := wordings[drawn]
-			if !strings.HasSuffix(asked, "?") && random.IntN(3) == 0 {
-				// This is how preparation asks about an outcome's header, if the user gives no question.
-				asked = fmt.Sprintf("Is %s true for this case?", strings.ToLower(asked))
-			}
+			asked, sign := drawWording(&question, random)
 			var taught []lm.Lesson
 			for _, i := range group {
 				entry := &question.Entries[i]
@@ -54,6 +45,21 @@ func lessons(a *atlas.Atlas, random *rand.Rand) []lm.Lesson {
 	}
 	random.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
 	return slices.Concat(groups...)
+}
+
+// drawWording has a sign of -1 if it asks for the opposite outcome.
+func drawWording(question *atlas.Question, random *rand.Rand) (string, float64) {
+	wordings := slices.Concat(question.Wordings, question.Opposites)
+	drawn, sign := random.IntN(len(wordings)), 1.0
+	if drawn >= len(question.Wordings) {
+		sign = -1
+	}
+	asked := wordings[drawn]
+	if !strings.HasSuffix(asked, "?") && random.IntN(3) == 0 {
+		// This is how preparation asks about an outcome's header, if the user gives no question.
+		asked = fmt.Sprintf("Is %s true for this case?", strings.ToLower(asked))
+	}
+	return asked, sign
 }
 
 func drawName(names []string, random *rand.Rand) string {

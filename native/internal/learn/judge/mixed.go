@@ -47,6 +47,19 @@ type sheet struct {
 
 // answer fills in the sheets' queries, with one pass of the language model.
 func (m *mixed) answer(ctx context.Context, sheets []sheet, report progress.Func) error {
+	weights := &atlas.WithModel
+	if m.read == nil {
+		weights = &atlas.Alone
+	}
+	return m.consult(ctx, sheets, report, func(q *query, near []atlas.Near) {
+		var share, spread float64
+		q.logOdds, share, spread = weights.Refine(near, q.logOdds)
+		q.doubt = (1-share)*readDoubt*q.doubt + share*spread
+	})
+}
+
+// consult visits each query with the language model's view in it, and the entries that are near it.
+func (m *mixed) consult(ctx context.Context, sheets []sheet, report progress.Func, visit func(*query, []atlas.Near)) error {
 	probes, err := m.readAll(ctx, sheets, report)
 	if err != nil {
 		return err
@@ -66,9 +79,7 @@ func (m *mixed) answer(ctx context.Context, sheets []sheet, report progress.Func
 		}
 		neighbours := m.lookup.Ask(s.question, s.class, columns, own, probes[i])
 		for _, q := range s.queries {
-			var share, spread float64
-			q.logOdds, share, spread = neighbours.Refine(matches[q.column], q.levels, q.logOdds)
-			q.doubt = (1-share)*readDoubt*q.doubt + share*spread
+			visit(q, neighbours.Near(matches[q.column], q.levels, q.logOdds))
 		}
 	}
 	return nil

@@ -53,7 +53,7 @@ func Teach(ctx context.Context, bases method.Bases, teaching Teaching) (*Taught,
 	if err != nil {
 		return nil, err
 	}
-	taught, checked := setAside(whole)
+	taught, checked := setAside(whole, 0)
 	if len(taught.Questions) == 0 {
 		return nil, errors.New("no question is left to teach")
 	}
@@ -72,15 +72,15 @@ func Teach(ctx context.Context, bases method.Bases, teaching Teaching) (*Taught,
 	return t, err
 }
 
-// setAside splits the atlas into the questions to teach and those to mark on. The classes of one
+// setAside splits the atlas into the questions to teach and a fold to mark on. The classes of one
 // question stay together, and all evidence is taught.
-func setAside(a *atlas.Atlas) (taught *atlas.Atlas, checked []atlas.Question) {
+func setAside(a *atlas.Atlas, fold int) (taught *atlas.Atlas, checked []atlas.Question) {
 	taught, asked := &atlas.Atlas{Names: a.Names}, 0
 	for i, question := range a.Questions {
 		if i == 0 || question.Wordings[0] != a.Questions[i-1].Wordings[0] {
 			asked++
 		}
-		if asked%checkedEvery == 0 && !question.Own {
+		if asked%checkedEvery == fold && !question.Own {
 			checked = append(checked, question)
 		} else {
 			taught.Questions = append(taught.Questions, question)

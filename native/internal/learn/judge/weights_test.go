@@ -1,0 +1,124 @@
+package judge
+
+import (
+	"flag"
+	"io/fs"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/diff/fd"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/optimize"
+
+	"lbc/native/internal/learn/atlas"
+)
+
+var judgeBase = flag.String("judge-base", "", "the folder of the built-in judge's language model")
+
+// TestChooseWeights finds the lookup's weights, on questions that neither the lookup nor the adapter has
+// seen. It fails if those that ship are worse. Run it after any change to the atlas or the lookup.
+func TestChooseWeights(t *testing.T) {
+	if *judgeBase == "" {
+		t.Skip("-judge-base names no folder")
+	}
+	taught := must(readTaught(must(fs.Sub(builtIn, "builtin"))))
+	read := readTaughtModel(loadBase(t, *judgeBase, taught.Base).base, taught.adapter)
+	whole := must(taught.atlas())
+	for _, choice := range []struct {
+		name    string
+		shipped atlas.Weights
+		read    reader
+		folds   []int
+	}{
+		// The adapter was taught every fold but the first, so that one is drawn several times.
+		{"WithModel", atlas.WithModel, read, make([]int, 6)},
+		{"Alone", atlas.Alone, nil, []int{0, 2, 4, 6, 8, 10, 12, 14, 16, 18}},
+	} {
+		var tables trial
+		random := rand.New(rand.NewPCG(1, 0))
+		for _, fold := range choice.folds {
+			rest, checked := setAside(whole, fold)
+			tables = append(tables, drawTables(t, choice.read, rest, checked, random)...)
+		}
+		best := tables.choose(t)
+		t.Logf("%s: %.1f leave %.3f of the error of saying nothing, on %d tables", choice.name, best, math.Exp(tables.loss(best)), len(tables))
+		if worse := tables.loss(choice.shipped) - tables.loss(best); worse > 0.002 {
+			t.Errorf("%s: those that ship are %.1f%% worse", choice.name, 100*worse)
+		}
+	}
+}
+
+// trial is tables whose columns' effects are to be foretold.
+type trial [][]*trialColumn
+
+type trialColumn struct {
+	entry atlas.Entry
+	guess []float64
+	near  []atlas.Near
+}
+
+// drawTables makes a table of each checked question as a user might have it: some of its variables, under
+// any of their names, and asked either way round. The lookup is left without half of the other names.
+func drawTables(t *testing.T, read reader, rest *atlas.Atlas, checked []atlas.Question, random *rand.Rand) trial {
+	const fewestColumns, mostColumns = 6, 24
+	listed := map[string][]string{}
+	for _, variable := range slices.Sorted(maps.Keys(rest.Names)) {
+		listed[variable] = slices.DeleteFunc(slices.Clone(rest.Names[variable]), func(name string) bool { return name != variable && random.IntN(2) == 0 })
+	}
+	tables, sheets, columns := make(trial, len(checked)), make([]sheet, len(checked)), map[*query]*trialColumn{}
+	for i, question := range checked {
+		asked, sign := drawWording(&question, random)
+		s, width := sheet{question: asked, class: question.Class}, fewestColumns+random.IntN(mostColumns-fewestColumns+1)
+		for _, j := range random.Perm(len(question.Entries))[:min(width, len(question.Entries))] {
+			entry := question.Entries[j]
+			entry.LogOdds = floats.ScaleTo(make([]float64, len(entry.LogOdds)), sign, entry.LogOdds)
+			q := &query{column: drawName(rest.Names[entry.Variable], random), levels: entry.Levels}
+			s.columns, s.queries, columns[q] = append(s.columns, q.column), append(s.queries, q), &trialColumn{entry: entry}
+			tables[i] = append(tables[i], columns[q])
+		}
+		sheets[i] = s
+	}
+	// A table also has columns that no one would list under its question.
+	for i := 1; i < len(sheets); i++ {
+		sheets[i].columns = append(sheets[i].columns, sheets[i-1].columns[:len(sheets[i-1].queries)/2]...)
+	}
+	judged := mixed{lookup: atlas.NewLookup(&atlas.Atlas{Questions: rest.Questions, Names: listed}), read: read}
+	if err := judged.consult(t.Context(), sheets, nil, func(q *query, near []atlas.Near) { columns[q].guess, columns[q].near = q.logOdds, near }); err != nil {
+		t.Fatal(err)
+	}
+	return tables
+}
+
+// loss is the mean logarithm of a table's squared error, against that of saying nothing. A question with
+// strong effects thus counts no more than one with weak ones.
+func (tables trial) loss(weights atlas.Weights) (mean float64) {
+	const slight = 0.01
+	for _, columns := range tables {
+		missed, whole := slight, slight
+		for _, c := range columns {
+			refined, _, _ := weights.Refine(c.near, c.guess)
+			said := perDeviation(&c.entry, refined)
+			for level, entered := range perDeviation(&c.entry, c.entry.LogOdds) {
+				missed, whole = missed+(said[level]-entered)*(said[level]-entered), whole+entered*entered
+			}
+		}
+		mean += math.Log(missed/whole) / float64(len(tables))
+	}
+	return mean
+}
+
+// choose starts from weights of zero.
+func (tables trial) choose(t *testing.T) atlas.Weights {
+	var neutral atlas.Weights
+	loss := func(weights []float64) float64 { return tables.loss(atlas.Weights(weights)) }
+	found, err := optimize.Minimize(optimize.Problem{
+		Func: loss, Grad: func(gradient, weights []float64) { fd.Gradient(gradient, loss, weights, nil) },
+	}, neutral[:], &optimize.Settings{GradientThreshold: 1e-4}, &optimize.BFGS{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return atlas.Weights(found.X)
+}
