@@ -49,11 +49,13 @@ func (m Method) Train(ctx context.Context, bases method.Bases, job method.Job) (
 	if err != nil {
 		return nil, err
 	}
-	if model.Training.Centres, err = validateCentres(ctx, recipe, table); err != nil {
-		return nil, err
-	}
 	fitted, err := recipe.FitCentres(ctx, table)
 	if err != nil {
+		return nil, err
+	}
+	// What is validated is a model of the form that was kept, and trees would take most of the time.
+	recipe.Estimators = recipe.Estimators[:len(fitted.Members)]
+	if model.Training.Centres, err = validateCentres(ctx, recipe, table); err != nil {
 		return nil, err
 	}
 	var apparent *binned.Table
