@@ -48,7 +48,7 @@ func TestEveryFormatGivesThePromptsOfTheCSV(t *testing.T) {
 	}
 	for _, name := range []string{
 		"patients.csv.gz", "patients.zip", "rows.sav", "blocks.zsav", "readstat.dta", "pandas118.dta", "version8.xpt", "wide.sas7bdat",
-		"snappy.parquet", "libreoffice.xls", "libreoffice.ods",
+		"snappy.parquet", "zstd.parquet", "plain.sav", "pandas117.dta", "pandas119.dta", "narrow.sas7bdat", "libreoffice.xls", "libreoffice.ods",
 	} {
 		if got := prompts(name); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", name, got, want)

@@ -25,9 +25,12 @@ func (b *workbook) readStrings(part string) error {
 			if b.strings = append(b.strings, walker.takeText()); len(b.strings) > maxSharedStrings {
 				return ErrTooManyCells
 			}
+			if 16*len(b.strings) > b.room {
+				return converted.ErrNoRoom
+			}
 		}
 	}
-	if !walker.ended() {
+	if !walker.Ended() {
 		return errDamagedWorkbook
 	}
 	return nil
@@ -74,7 +77,7 @@ func (b *workbook) readSheet(part string) (*grid, error) {
 		case token == xml.StartTagToken:
 			r.start(name)
 		case token == xml.AttributeToken:
-			err = r.attribute(name, walker.attribute())
+			err = r.attribute(name, walker.Value())
 		case token != xml.EndTagToken:
 			err = errDamagedWorkbook
 		case string(name) != "worksheet":
@@ -83,7 +86,7 @@ func (b *workbook) readSheet(part string) (*grid, error) {
 		case b.calculationPending && !r.calculated && r.firstFormula[0] > 0:
 			err = neverCalculated(r.firstFormula[0], r.firstFormula[1])
 		default:
-			return r.grid, r.fillMerges(r.merges)
+			return r.grid, r.fillMerges(r.merges, b.room)
 		}
 	}
 	return nil, err
@@ -129,7 +132,9 @@ func (r *sheetReader) attribute(name, value []byte) error {
 		var merge converted.Merge
 		merge.Column, merge.FirstLine = splitReference(from)
 		_, merge.LastLine = splitReference(to)
-		r.merges = append(r.merges, merge)
+		if merge.LastLine > merge.FirstLine {
+			r.merges = append(r.merges, merge)
+		}
 	case "dimension":
 		_, corner, _ := strings.Cut(string(value), ":")
 		if _, line := splitReference([]byte(corner)); line > MaxSheetRows {
@@ -158,7 +163,9 @@ func (r *sheetReader) end(name []byte) (err error) {
 		if r.totalled && !r.typed {
 			r.totals[int32(r.line)] = true
 		}
-		_, err = r.addRow(r.line, r.row)
+		if err = r.fits(r.book.room, len(r.row)); err == nil {
+			_, err = r.addRow(r.line, r.row)
+		}
 	case "col":
 		if r.hidden && len(r.hiddenColumns) < widestLine {
 			r.hiddenColumns = append(r.hiddenColumns, r.span)
@@ -251,8 +258,19 @@ func (b *workbook) place(row []string, cell sheetCell, text string, line int) ([
 	return row, nil
 }
 
+// fits refuses a sheet that has outgrown the limit or its file's room, or would with a row of this width.
+func (g *grid) fits(room, width int) error {
+	switch {
+	case g.bytes > MaxUnzippedBytes:
+		return ErrTooManyCells
+	case g.bytes+max(g.seen, max(len(g.columns), width)*len(g.lines)) > room:
+		return converted.ErrNoRoom
+	}
+	return nil
+}
+
 // fillMerges repeats a cell that is merged down over several rows, as one patient's often is.
-func (g *grid) fillMerges(merges []converted.Merge) error {
+func (g *grid) fillMerges(merges []converted.Merge, room int) error {
 	// ends holds, by column and by the row where a merge starts, the row after its last.
 	ends := map[int]map[int]int{}
 	for _, merge := range merges {
@@ -272,8 +290,9 @@ func (g *grid) fillMerges(merges []converted.Merge) error {
 				start, end = row, endByStart[row]
 			}
 			cell := g.columns[column].at(start)
-			if g.bytes += len(cell); g.bytes > MaxUnzippedBytes {
-				return ErrTooManyCells
+			g.bytes += len(cell)
+			if err := g.fits(room, 0); err != nil {
+				return err
 			}
 			filled.add(cell)
 		}

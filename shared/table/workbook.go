@@ -14,9 +14,14 @@ import (
 	"github.com/klauspost/compress/flate"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"lbc/shared/table/internal/converted"
 )
 
 var errDamagedWorkbook = errors.New("the workbook or archive is damaged or cut short: copy it again, or open it and save it as xlsx or CSV")
+
+// ErrWorkbookTooLarge refuses a workbook past MaxUnzippedBytes.
+var ErrWorkbookTooLarge = fmt.Errorf("the workbook unzips to more than the limit of %d MiB: save the sheet as CSV", MaxUnzippedBytes>>20)
 
 // workbook is an xlsx file with the parts that all its sheets share.
 type workbook struct {
@@ -30,6 +35,7 @@ type workbook struct {
 	calculationPending bool
 	// unzipped counts the bytes of every part read, also of one that is read twice.
 	unzipped uint64
+	room     int
 }
 
 func readWorkbook(data []byte, sheet string) (*grid, error) {
@@ -46,7 +52,7 @@ func openWorkbook(data []byte) (*workbook, error) {
 		return nil, errDamagedWorkbook
 	}
 	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
-	book := &workbook{parts: map[string]*zip.File{}}
+	book := &workbook{parts: map[string]*zip.File{}, room: converted.Room(len(data))}
 	for _, file := range archive.File {
 		book.parts[strings.ToLower(strings.ReplaceAll(file.Name, `\`, "/"))] = file
 	}
@@ -136,7 +142,10 @@ func (b *workbook) open(part string) (io.Reader, error) {
 		return nil, errDamagedWorkbook
 	}
 	if b.unzipped += min(file.UncompressedSize64, MaxUnzippedBytes+1); b.unzipped > MaxUnzippedBytes {
-		return nil, fmt.Errorf("the workbook unzips to more than the limit of %d MiB: save the sheet as CSV", MaxUnzippedBytes>>20)
+		return nil, ErrWorkbookTooLarge
+	}
+	if b.unzipped > uint64(b.room) {
+		return nil, converted.ErrNoRoom
 	}
 	reader, err := file.Open()
 	if err != nil {

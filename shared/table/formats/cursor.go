@@ -6,10 +6,10 @@ import (
 	"math"
 )
 
-// cursor reads a binary file from front to back, and panics at its end.
+// cursor reads a binary file from front to back, and refuses it at its end.
 type cursor struct {
-	rest  []byte
-	order binary.ByteOrder
+	rest      []byte
+	bigEndian bool
 }
 
 func (c *cursor) take(size int) []byte {
@@ -21,25 +21,35 @@ func (c *cursor) take(size int) []byte {
 
 // part takes some bytes, to be read on their own.
 func (c *cursor) part(size int) *cursor {
-	return &cursor{c.take(size), c.order}
+	return &cursor{c.take(size), c.bigEndian}
 }
 
 // at returns a cursor further on, and leaves this one.
 func (c *cursor) at(offset int) *cursor {
-	return &cursor{c.rest[offset:], c.order}
+	need(offset >= 0 && offset <= len(c.rest))
+	return &cursor{c.rest[offset:], c.bigEndian}
 }
 
 // uint reads a whole number of 1 to 8 bytes.
 func (c *cursor) uint(size int) int {
-	var value uint64
-	for i, b := range c.take(size) {
-		if c.order == binary.BigEndian {
+	return int(c.bits(c.take(size)))
+}
+
+// bits reads a field in the cursor's byte order.
+func (c *cursor) bits(field []byte) (value uint64) {
+	switch {
+	case len(field) == 8 && !c.bigEndian:
+		return binary.LittleEndian.Uint64(field)
+	case c.bigEndian:
+		for _, b := range field {
 			value = value<<8 | uint64(b)
-		} else {
-			value |= uint64(b) << (8 * i)
+		}
+	default:
+		for i, b := range field {
+			value |= uint64(b) << (8 * i & 63)
 		}
 	}
-	return int(value)
+	return value
 }
 
 func (c *cursor) int32() int {
@@ -47,32 +57,28 @@ func (c *cursor) int32() int {
 }
 
 func (c *cursor) float() float64 {
-	return math.Float64frombits(c.order.Uint64(c.take(8)))
+	return math.Float64frombits(c.bits(c.take(8)))
 }
 
-// text reads a field that is padded with spaces, or ends at a zero.
 func (c *cursor) text(size int) string {
-	return fieldText(c.take(size))
+	return string(unpadded(c.take(size)))
 }
 
-func fieldText(field []byte) string {
+// unpadded returns the text of a field that is padded with spaces, or ends at a zero.
+func unpadded(field []byte) []byte {
 	if end := bytes.IndexByte(field, 0); end >= 0 {
 		field = field[:end]
 	}
-	return string(bytes.TrimRight(field, " "))
+	for len(field) >= 8 && string(field[len(field)-8:]) == "        " {
+		field = field[:len(field)-8]
+	}
+	return bytes.TrimRight(field, " ")
 }
 
 // skip passes over a mark if it comes next.
 func (c *cursor) skip(mark string) (found bool) {
 	c.rest, found = bytes.CutPrefix(c.rest, []byte(mark))
 	return found
-}
-
-func byteOrder(little bool) binary.ByteOrder {
-	if little {
-		return binary.LittleEndian
-	}
-	return binary.BigEndian
 }
 
 func roundUp(size, step int) int {

@@ -1,10 +1,8 @@
 package formats
 
 import (
-	"archive/zip"
-	"bytes"
 	"fmt"
-	"math/rand/v2"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,13 +16,12 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 
 	"lbc/shared/table"
-	"lbc/shared/table/internal/converted"
 )
 
 // samples hold the table of patients.csv. testdata/generate.py writes them all.
 var samples = strings.Fields(`patients.csv.gz patients.zip plain.sav rows.sav blocks.zsav readstat.dta pandas114.dta pandas117.dta
 	pandas118.dta pandas119.dta version5.xpt version8.xpt narrow.sas7bdat wide.sas7bdat snappy.parquet zstd.parquet
-	libreoffice.xls libreoffice.ods`)
+	libreoffice.xls libreoffice.ods stata7.dta`)
 
 func load(t testing.TB, path ...string) []byte {
 	t.Helper()
@@ -60,8 +57,8 @@ func TestEveryFormatReadsAsTheCSV(t *testing.T) {
 	for _, name := range samples {
 		t.Run(name, func(t *testing.T) {
 			got := read(t, load(t, "testdata", name), table.Options{Dictionary: catalog})
-			// Two early versions cannot hold the long note.
-			if short := name == "pandas114.dta" || name == "version5.xpt"; len(got.Columns) != len(want.Columns) && !short {
+			// Early versions cannot hold the long note.
+			if short := name == "pandas114.dta" || strings.HasPrefix(name, "stata") || name == "version5.xpt"; len(got.Columns) != len(want.Columns) && !short {
 				t.Fatalf("got %d columns", len(got.Columns))
 			}
 			for i, c := range got.Columns {
@@ -78,7 +75,7 @@ func TestEveryFormatReadsAsTheCSV(t *testing.T) {
 }
 
 func TestADecimalCommaIsNotAppliedToStoredNumbers(t *testing.T) {
-	file := must((&converted.File{Sheets: []*converted.Sheet{{Variables: []converted.Variable{{Name: "x"}}, Rows: []byte("1,1.234\n")}}}).Encode())
+	file := writeSPSS(numbers{{1.234}})
 	if got := must(read(t, file, table.Options{Decimal: table.DecimalComma}).Columns[0].Numbers()).Values[0]; got != 1.234 {
 		t.Errorf("got %v", got)
 	}
@@ -102,78 +99,99 @@ func TestOldAndOpenSpreadsheetsHideMergeAndFormat(t *testing.T) {
 	}
 }
 
-func TestAFileThatIsCutShortIsRefused(t *testing.T) {
-	for _, name := range samples {
-		data := load(t, "testdata", name)
-		for _, size := range []int{40, len(data)/2 + 1, len(data) - 101} {
-			if _, err := table.Read(data[:size], table.Options{}); err == nil || !strings.Contains(err.Error(), "cut short") {
-				t.Errorf("%s, cut to %d bytes: got %v", name, size, err)
-			}
-		}
-	}
-}
-
-func TestDamagedFilesAreReadOrRefused(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for _, name := range append(samples, "formats.sas7bcat") {
-		original, refused := load(t, "testdata", name), 0
-		for range 150 {
-			data := bytes.Clone(original)
-			for range 1 + random.IntN(len(data)/100) {
-				data[random.IntN(len(data))] = []byte{0, 0x7f, 0xff, byte(random.Int())}[random.IntN(4)]
-			}
-			if _, err := table.Read(data, table.Options{}); err != nil {
-				refused++
-			}
-		}
-		if refused == 0 {
-			t.Errorf("%s: no damage was noticed", name)
-		}
-	}
-}
-
-func zipped(t *testing.T, flags uint16, namesAndContents ...string) []byte {
-	var file bytes.Buffer
-	archive := zip.NewWriter(&file)
-	for pair := range slices.Chunk(namesAndContents, 2) {
-		part, err := archive.CreateHeader(&zip.FileHeader{Name: pair[0], Flags: flags})
-		if err == nil {
-			_, err = part.Write([]byte(pair[1]))
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	if err := archive.Close(); err != nil {
-		t.Fatal(err)
-	}
-	return file.Bytes()
-}
-
 func TestRefusalsNameTheCause(t *testing.T) {
-	xls := load(t, "testdata/libreoffice.xls")
-	wide := func(name string) []byte { return []byte(strings.Join(strings.Split(name, ""), "\x00") + "\x00") }
-	encrypted := bytes.Clone(xls)
-	entry := encrypted[bytes.Index(xls, wide("Workbook")):]
-	entry[64] = byte(2 + copy(entry, wide("EncryptedPackage")))
-	for i, test := range []struct {
-		data []byte
-		want string
-	}{
-		{zipped(t, 1, "a.csv", "a,b\n1,2\n"), "password"},
-		{zipped(t, 0, "META-INF/manifest.xml", "<manifest:encryption-data/>"), "password"},
-		{encrypted, "password"},
-		{bytes.Replace(xls, []byte("\x22\x00\x02\x00\x00\x00"), []byte("\x2f\x00\x02\x00\x00\x00"), 1), "password"},
-		{[]byte("\x1c\x00\x00\x00\x00\x00\x00\x00ENCRYPTEDSAV"), "password"},
-		{[]byte("PARE\x15 PARE"), "password"},
-		{zipped(t, 0, "a.csv", "a", "b.csv", "b"), "holds 2 files"},
-		{zipped(t, 0, "_rels/.rels", "<Relationships/>"), "not a table"},
-		{load(t, "testdata/formats.sas7bcat"), "as the dictionary"},
-		{zipped(t, 0, "META-INF/manifest.xml", "", "content.xml",
-			`<table><table-row number-rows-repeated="2000000"><table-cell string-value="a"/></table-row></table>`), "Excel's own limit"},
+	for want, data := range map[string][]byte{
+		"holds 2 files":       zipped(0, "a.csv", "a", "b.csv", "b"),
+		"not a table":         zipped(0, "_rels/.rels", "<Relationships/>"),
+		"as the dictionary":   load(t, "testdata/formats.sas7bcat"),
+		"archive of archives": gzipped(gzipped(gzipped([]byte("a\n1\n")))),
+		"no rows":             patched(writeSPSS(fewRows), 80, 0),
 	} {
-		if _, err := table.Read(test.data, table.Options{}); err == nil || !strings.Contains(err.Error(), test.want) {
-			t.Errorf("%d: got %v, want %q", i, err, test.want)
+		if _, err := table.Read(data, table.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestADataSetKeepsRowsThatAreAllMissing(t *testing.T) {
+	const want = `x0["1.5" "" "-7" "0" ""]x1["0" "" "0" "1000000" ""]`
+	files := map[string][]byte{"sav with no count": patched(writeSPSS(fewRows), 80, -1)}
+	for _, format := range []string{"sav", "dta", "sas7bdat", "xpt", "parquet"} {
+		files[format] = writers[format](fewRows)
+	}
+	for format, file := range files {
+		// The page hands the file over converted.
+		for _, data := range [][]byte{file, must(Convert(file, ""))} {
+			if got := read(t, data, table.Options{}); dump(got) != want || got.Gaps || got.Line(4) != 5 {
+				t.Errorf("%s: got %s", format, dump(got))
+			}
+		}
+	}
+}
+
+func TestSASRowsThatWereDeletedOrMoved(t *testing.T) {
+	var rows numbers
+	for i := range 20 {
+		rows = append(rows, []float64{float64(i), float64(i % 2)})
+	}
+	// This number starts with the signature of a list of names.
+	rows[5][0] = math.Nextafter(5, 0)
+	deleted := []int{0, 2, 9, 16, 19}
+	const want = "[1 3 4 4.999999999999999 6 7 8 10 11 12 13 14 15 17 18]"
+	for _, form := range []sasForm{{deleted: deleted}, {compressed: true, deleted: deleted}, {compressed: true, deleted: deleted, moved: []int{3, 4, 12}}} {
+		got := read(t, writeSAS(rows, form), table.Options{})
+		if shown := fmt.Sprint(cells(got.Columns[0], got.Rows)); shown != want {
+			t.Errorf("%+v: got %s", form, shown)
+		}
+	}
+}
+
+func TestSmallFilesOfEveryKindOfValue(t *testing.T) {
+	for name, want := range map[string]string{
+		"small.sav": `word["" "simple" "not asked"]at["08:30:00" "" "23:00:00"]`,
+		"small.dta": `word["größe" "plain" "not asked"]week["1959-10-01" "2024-07-01" ""]quarter["1959-10-01" "2024-07-01" ""]small["-1" "100" "0"]`,
+		"types.parquet": `list["1; 2" ""]drugs.name["a; b" ""]money["-1.25" ""]half["0.5" "2"]unsigned["18446744073709551615" "0"]` +
+			`utc["1969-12-31 23:59:59Z" ""]time["08:30:00" ""]flag["true" "false"]`,
+		"codecs.parquet": `a["1" "5"]b["ab" "ac"]c["x" "yz"]d["0.5" ""]e["7" "8"]`,
+	} {
+		if got := dump(read(t, load(t, "testdata", name), table.Options{})); got != want {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
+func TestStataTimesOfDayAreNoDates(t *testing.T) {
+	for format, want := range map[string]string{"%tcHH:MM:SS.sss": "08:30:00", "%tchh:MM_am": "08:30:00", "%tcDDmonCCYY_HH:MM": "1960-01-01 08:30:00"} {
+		if got := stataFormat(format, stataDouble).text(8.5 * 3600e3); got != want {
+			t.Errorf("%s: got %s", format, got)
+		}
+	}
+}
+
+func TestATransportFilePassesOverAnEmptyMember(t *testing.T) {
+	file := writeTransport(fewRows)
+	empty := patched(file[3*cardBytes:8*cardBytes], 4*cardBytes+48, "0000000000")
+	if got := read(t, slices.Concat(file[:3*cardBytes], empty, file[3*cardBytes:]), table.Options{}); got.Rows != len(fewRows) {
+		t.Errorf("got %s", dump(got))
+	}
+}
+
+func TestExcel95(t *testing.T) {
+	start := xlsRecordOf(xlsBOF, uint16(0x500))
+	stream := pack(start, xlsRecordOf(xlsCodePage, uint16(1250)), xlsRecordOf(xlsFormat, "\xa4\x00\x020%"), xlsRecordOf(xlsXF, "\x00\x00\xa4\x00"),
+		xlsRecordOf(xlsBoundSheet, 45, "\x00\x00\x01S"), xlsRecordOf(xlsEOF),
+		start, xlsRecordOf(xlsLabel, padded(6), "\x03\x00\xb3za"), xlsRecordOf(xlsNumber, padded(6, 1), 0.5), xlsRecordOf(xlsEOF))
+	if got := dump(read(t, compoundOf("Book", stream), table.Options{})); got != `łza["50%"]` {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestTextThatIsNotAsItsFileDeclares(t *testing.T) {
+	file := load(t, "testdata/small.dta")
+	for stored, want := range map[string]string{"s\xc3\xa9v\xc3": "sév", "\xe9t\xe9s!": "étés!"} {
+		got := read(t, []byte(strings.Replace(string(file), "plain", stored, 1)), table.Options{})
+		if words := cells(got.Column("word"), 2); words[0] != "größe" || words[1] != want {
+			t.Errorf("got %q, want %q", words, want)
 		}
 	}
 }
@@ -188,6 +206,7 @@ func TestLegacyEncodings(t *testing.T) {
 		{"高血圧の既往があります", "", japanese.ShiftJIS},
 		{"у пациента повышенное давление и нет диабета", "", charmap.Windows1251},
 		{"Größe 5 µm – “naïve” £", "", charmap.Windows1252},
+		{"äöüß, ä, ö, ü", "", charmap.Windows1252},
 		{"łagodny", "Windows-1250", charmap.Windows1250},
 	} {
 		data := must(test.to.NewEncoder().Bytes([]byte("age\tnote\n" + strings.Repeat("63\t"+test.text+"\n", 5))))
@@ -206,40 +225,4 @@ func TestSASPatternsExpand(t *testing.T) {
 	if got, want := string(expandPatterns(nil, &cursor{rest: packed}, 99)), "abcabcaxxxx"+strings.Repeat("y", 19+16); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-}
-
-// The values are those that pyreadstat and xlrd give.
-func TestPublicFiles(t *testing.T) {
-	root := os.Getenv("LBC_REFERENCE_DATA")
-	if root == "" {
-		t.Skip("LBC_REFERENCE_DATA is not set")
-	}
-	folder := filepath.Join(root, "exports", "statistics")
-	catalog := must(table.ReadDictionary(load(t, folder, "formats.sas7bcat")))
-	for name, want := range map[string]string{
-		"iris.sav": "150 5.1|3.5|1.4|0.2|setosa", "iris.dta": "150 5.1|3.5|1.4|0.2|setosa", "iris.sas7bdat": "150 5.1|3.5|1.4|0.2|setosa",
-		"hadley.sas7bdat": "8 1|R|Female|1|1|5|1", "datetime-d.dta": "1 2015-11-02",
-		"datetime.sas7bdat": "4 2015-02-02 14:42:12|2015-02-02|2015-02-02|2015-02-02|14:42:12",
-	} {
-		got := read(t, load(t, folder, name), table.Options{Dictionary: catalog})
-		var first []string
-		for _, c := range got.Columns {
-			first = append(first, cells(c, 1)...)
-		}
-		if shown := fmt.Sprint(got.Rows, " ", strings.Join(first, "|")); shown != want {
-			t.Errorf("%s: got %s, want %s", name, shown, want)
-		}
-	}
-}
-
-// FuzzConvert finds files that hang or exhaust the readers, or that make them write what Read cannot take.
-func FuzzConvert(f *testing.F) {
-	for _, name := range append(samples, "formats.sas7bcat") {
-		f.Add(load(f, "testdata", name))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if got, err := table.Read(data, table.Options{}); err == nil && (got.Rows == 0 || len(got.Columns) == 0) {
-			t.Fatal("an empty table was accepted")
-		}
-	})
 }

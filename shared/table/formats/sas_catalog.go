@@ -20,7 +20,7 @@ func readSASCatalog(data []byte, out *output) {
 		if kind := 46 + p.shift + 24*wide; len(entry) <= kind || entry[kind] != 'O' {
 			continue
 		}
-		link := &cursor{entry[4*wide:], p.order}
+		link := &cursor{entry[4*wide:], p.bigEndian}
 		var format []byte
 		for next := [2]int{link.uint(p.word), link.uint(2)}; next[0] > 0 && next[0] <= p.pages && next[1] > 0 && !seen[next]; {
 			seen[next], link = true, p.page(next[0]-1).at(next[1])
@@ -29,10 +29,11 @@ func readSASCatalog(data []byte, out *output) {
 			format = append(format, link.take(head.uint(2))...)
 			need(len(format) <= len(data))
 		}
+		out.spend(len(format))
 		const headBytes = 106
-		if len(format) > headBytes {
-			name, codes := p.readFormat(&cursor{format, p.order})
-			out.Catalog[strings.ToUpper(name)] = codes
+		if isInformat := len(format) > 8 && format[8] == '@'; len(format) > headBytes && !isInformat {
+			name, codes := p.readFormat(&cursor{format, p.bigEndian})
+			out.Catalog[sasFormatName(name)] = codes
 		}
 	}
 }
@@ -44,9 +45,10 @@ func (p sasPages) readFormat(format *cursor) (name string, codes []converted.Cod
 		pad = 4
 	}
 	name = format.at(8).text(8)
-	counts, body, longName := format.at(38+pad), format.at(106+5*pad), hasLongName
+	// Values of more than 16 bytes start further on.
+	counts, body, longName, indent := format.at(38+pad), format.at(106+5*pad), hasLongName, format.at(104+pad).uint(2)
 	if p.word == 8 {
-		counts, body, longName = counts.at(4), body.at(32), hasWideLongName
+		counts, body, longName, indent = counts.at(4), body.at(32), hasWideLongName, format.at(124+pad).uint(4)
 	}
 	if flags&longName != 0 {
 		name = body.text(32)
@@ -60,15 +62,15 @@ func (p sasPages) readFormat(format *cursor) (name string, codes []converted.Cod
 		}
 		position := value.at(10 + p.shift).uint(4)
 		if strings.HasPrefix(name, "$") {
-			values[position] = value.at(len(value.rest) - 16).text(16)
+			values[position] = string(unpadded(value.at(min(22, len(value.rest)-16) + indent).rest))
 			continue
 		}
 		// Numbers are stored so that they sort as bytes.
 		bits := binary.BigEndian.Uint64(value.at(22).take(8))
 		if bits>>63 == 1 {
-			values[position] = plainNumber(-math.Float64frombits(bits))
+			values[position] = converted.Number(-math.Float64frombits(bits), 64)
 		} else {
-			values[position] = plainNumber(math.Float64frombits(^bits))
+			values[position] = converted.Number(math.Float64frombits(^bits), 64)
 		}
 	}
 	for i := range min(used, room) {

@@ -1,8 +1,13 @@
 package formats
 
+import "slices"
+
 func appendRun(row []byte, b byte, count int) []byte {
-	for range count {
-		row = append(row, b)
+	row = slices.Grow(row, count)[:len(row)+count]
+	run := row[len(row)-count:]
+	run[0] = b
+	for filled := 1; filled < count; filled *= 2 {
+		copy(run[filled:], run[:filled])
 	}
 	return row
 }
@@ -56,6 +61,7 @@ func expandPatterns(row []byte, packed *cursor, size int) []byte {
 			if command == 2 {
 				length = 16 + packed.uint(1)
 			}
+			need(back <= len(row))
 			for range length {
 				row = append(row, row[len(row)-back])
 			}

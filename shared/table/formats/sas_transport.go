@@ -23,11 +23,10 @@ const (
 func readSASTransport(data []byte, out *output) {
 	need(len(data)%cardBytes == 0)
 	members := bytes.Split(data, []byte(cardMark+"MEMB"))[1:]
-	need(len(members) > 0)
 	for _, member := range members {
-		readMember(&cursor{member, binary.BigEndian}, out)
+		readMember(&cursor{member, true}, out)
 	}
-	if len(members) == 1 {
+	if need(out.sheet != nil); len(members) == 1 {
 		out.sheet.Name = ""
 	}
 }
@@ -37,36 +36,42 @@ func readMember(c *cursor, out *output) {
 	long, entryBytes := opening.skip("V8"), must(strconv.Atoi(opening.at(len(opening.rest)-6).text(4)))
 	name := c.part(3 * cardBytes).at(cardBytes + 8).text(8)
 	count := must(strconv.Atoi(strings.TrimSpace(c.part(cardBytes).at(48).text(10))))
-	checkSize(count, 0)
+	if count == 0 {
+		return
+	}
+	out.checkSize(count, 0)
 	entries := c.part(roundUp(count*entryBytes, cardBytes))
 	variables, columns, rowBytes := make([]converted.Variable, count), make([]sasColumn, count), 0
 	for i := range count {
 		entry := entries.part(entryBytes)
-		variables[i] = converted.Variable{Name: entry.at(8).text(8), Label: entry.at(16).text(40), Format: strings.ToUpper(entry.at(56).text(8))}
+		variables[i] = converted.Variable{Name: entry.at(8).text(8), Label: entry.at(16).text(40), Format: sasFormatName(entry.at(56).text(8))}
 		if long {
 			variables[i].Name = cmp.Or(entry.at(88).text(32), variables[i].Name)
 		}
 		columns[i] = sasColumn{
-			offset: rowBytes, size: entry.at(4).uint(2), isText: entry.at(0).uint(2) != 1, show: sasFormat(variables[i].Format, entry.at(64).uint(2)),
+			size: entry.at(4).uint(2), isText: entry.at(0).uint(2) != 1, show: sasFormat(variables[i].Format, entry.at(64).uint(2)),
 		}
 		need(columns[i].size > 0)
 		rowBytes += columns[i].size
 	}
 	readLongLabels(c, variables)
-	need(c.part(cardBytes).skip(cardMark + "OBS"))
-	out.addSheet(name, variables)
-	cells := make([]string, count)
-	// The last card is filled with spaces.
-	for line := 1; len(c.rest) >= cardBytes || len(bytes.TrimLeft(c.rest, " ")) > 0; line++ {
-		row := c.take(rowBytes)
+	card := c.part(cardBytes)
+	need(card.skip(cardMark + "OBS"))
+	// Version 8 may count the rows. Otherwise they end where spaces fill the last card.
+	rows, _ := strconv.Atoi(strings.TrimSpace(card.at(25).text(15)))
+	if rows <= 0 || !long {
+		rows = (max(len(bytes.TrimRight(c.rest, " ")), len(c.rest)-cardBytes+1) + rowBytes - 1) / rowBytes
+	}
+	need(rows <= len(c.rest)/rowBytes)
+	written := out.addDataSet(name, variables, rows)
+	for range rows {
 		for i, column := range columns {
-			if stored := row[column.offset : column.offset+column.size]; column.isText {
-				cells[i] = fieldText(stored)
+			if stored := c.take(column.size); column.isText {
+				written[i].addText(unpadded(stored))
 			} else {
-				cells[i] = column.show(ibmNumber(stored))
+				written[i].addNumber(ibmNumber(stored), column.show)
 			}
 		}
-		out.addRow(line, cells)
 	}
 }
 
@@ -80,11 +85,12 @@ func readLongLabels(c *cursor, variables []converted.Variable) {
 		if c.skip(" ") {
 			continue
 		}
-		variable, nameBytes, labelBytes, formatBytes := &variables[c.uint(2)-1], c.uint(2), c.uint(2), 0
+		number, nameBytes, labelBytes, formatBytes := c.uint(2), c.uint(2), c.uint(2), 0
+		need(number >= 1 && number <= len(variables))
 		if hasFormats {
 			formatBytes = c.uint(2) + c.uint(2)
 		}
-		variable.Name, variable.Label = c.text(nameBytes), c.text(labelBytes)
+		variables[number-1].Name, variables[number-1].Label = c.text(nameBytes), c.text(labelBytes)
 		c.take(formatBytes)
 	}
 }

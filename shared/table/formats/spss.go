@@ -3,13 +3,16 @@ package formats
 import (
 	"bytes"
 	"cmp"
-	"compress/zlib"
+	"encoding/binary"
+	"errors"
+	"io"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"lbc/shared/table"
+	"github.com/klauspost/compress/zlib"
+
 	"lbc/shared/table/internal/converted"
 )
 
@@ -20,10 +23,11 @@ type spssVariable struct {
 	converted.Variable
 	// width is 0 for a number.
 	width, slot int
-	show        func(float64) string
-	// missing lists the values that are declared missing, beside those from low to high.
-	missing   []string
-	low, high float64
+	show        display
+	// These values are declared missing, as are those from low to high.
+	missingNumbers []float64
+	missingTexts   []string
+	low, high      float64
 }
 
 type spssFile struct {
@@ -33,45 +37,62 @@ type spssFile struct {
 	// slots has each slot's variable.
 	slots      []*spssVariable
 	extensions map[int][]byte
-	labels     labelBudget
+	// joined is room for a string of several segments.
+	joined []byte
 }
 
 const (
-	spssEpoch epoch = -141428 * secondsPerDay // 14 October 1582
-	slotBytes       = 8
+	spssEpoch   epoch = -141428 * secondsPerDay // 14 October 1582
+	spssMissing       = -math.MaxFloat64
+	slotBytes         = 8
 	// A string of more than 255 bytes is stored as several variables, one for each 252 bytes.
 	segmentBytes, segmentShare = 255, 252
+	mostMissingValues          = 3
 )
 
 func readSPSS(data []byte, out *output) {
-	f := &spssFile{cursor: &cursor{data, byteOrder(data[64] != 0)}, out: out, extensions: map[int][]byte{}}
+	f := &spssFile{cursor: &cursor{data, item(data, 64) == 0}, out: out, extensions: map[int][]byte{}}
 	header := f.part(176)
 	compression, rows, bias := header.at(72).int32(), header.at(80).int32(), header.at(84).float()
 	f.readDictionary()
 	f.applyExtensions()
-	checkSize(len(f.variables), int64(max(rows, 0)))
-	var variables []converted.Variable
-	for _, v := range f.variables {
-		variables = append(variables, v.Variable)
-	}
-	out.addSheet("", variables)
 	if compression == 2 {
 		f.inflate(len(data))
 	}
-	row, cells := make([]byte, slotBytes*len(f.slots)), make([]string, len(variables))
-	commands := &cursor{}
-	for line := 1; line <= rows || rows < 0; line++ {
-		if compression == 0 && len(f.rest) > 0 {
-			row = f.take(len(row))
-		} else if !f.expandRow(row, commands, bias) {
-			need(rows < 0)
-			return
-		}
-		for i, v := range f.variables {
-			cells[i] = f.cell(v, row[slotBytes*v.slot:])
-		}
-		out.addRow(line, cells)
+	var variables []converted.Variable
+	for _, v := range f.variables {
+		variables = append(variables, v.Variable)
+		need(v.slot+(v.storedBytes()+slotBytes-1)/slotBytes <= len(f.slots))
 	}
+	out.checkSize(len(variables), 0)
+	row := make([]byte, slotBytes*len(f.slots))
+	nextRow := func(from, commands *cursor) bool {
+		if compression != 0 || len(from.rest) == 0 {
+			return expandRow(row, from, commands, bias)
+		}
+		row = from.take(len(row))
+		return true
+	}
+	// A writer that cannot go back leaves the count open.
+	if rows < 0 {
+		rows = 0
+		for from, commands := f.at(0), (&cursor{}); nextRow(from, commands); {
+			rows++
+		}
+	}
+	need(rows <= len(f.rest)/len(f.slots))
+	columns, commands := out.addDataSet("", variables, rows), &cursor{}
+	for range rows {
+		need(nextRow(f.cursor, commands))
+		for i, v := range f.variables {
+			f.addCell(&columns[i], v, row[slotBytes*v.slot:])
+		}
+	}
+}
+
+// storedBytes is how far a string's text reaches, with the gap after each of its segments.
+func (v *spssVariable) storedBytes() int {
+	return v.width + (v.width-1)/segmentBytes
 }
 
 func (f *spssFile) readDictionary() {
@@ -103,20 +124,25 @@ func (f *spssFile) readVariable() {
 	v.Name = f.text(8)
 	if labelled {
 		size := f.int32()
-		v.Label = fieldText(f.take(roundUp(size, 4))[:size])
+		v.Label = f.part(roundUp(size, 4)).text(size)
 	}
 	if missing < 0 {
 		v.low, v.high, missing = f.float(), f.float(), -missing-2
 	}
+	need(missing <= mostMissingValues && v.width <= segmentBytes)
 	for range missing {
-		v.missing = append(v.missing, f.code(v, f.take(slotBytes)))
+		if v.width > 0 {
+			v.missingTexts = append(v.missingTexts, f.text(slotBytes))
+		} else {
+			v.missingNumbers = append(v.missingNumbers, f.float())
+		}
 	}
 	if f.slots = append(f.slots, v); v.width >= 0 {
 		f.variables = append(f.variables, v)
 	}
 }
 
-func spssFormat(format int) func(float64) string {
+func spssFormat(format int) display {
 	switch format >> 16 & 0xff {
 	case 20, 23, 24, 28, 29, 30, 38, 39:
 		return spssEpoch.date
@@ -133,9 +159,9 @@ func spssFormat(format int) func(float64) string {
 
 func (f *spssFile) code(v *spssVariable, slot []byte) string {
 	if v.width > 0 {
-		return fieldText(slot)
+		return string(unpadded(slot))
 	}
-	return v.show(math.Float64frombits(f.order.Uint64(slot)))
+	return v.show.text(math.Float64frombits(f.bits(slot)))
 }
 
 func (f *spssFile) readValueLabels() {
@@ -144,59 +170,59 @@ func (f *spssFile) readValueLabels() {
 	for range f.int32() {
 		values = append(values, f.take(slotBytes))
 		size := f.uint(1)
-		labels = append(labels, fieldText(f.take(roundUp(size+1, slotBytes) - 1)[:size]))
+		labels = append(labels, f.part(roundUp(size+1, slotBytes)-1).text(size))
 	}
 	need(f.int32() == 4)
 	for range f.int32() {
-		v := f.slots[f.int32()-1]
+		v := item(f.slots, f.int32()-1)
 		for i, value := range values {
-			f.labels.give(&v.Variable, []converted.Code{{Value: f.code(v, value), Label: labels[i]}})
+			f.out.addCodes(&v.Variable, converted.Code{Value: f.code(v, value), Label: labels[i]})
 		}
 	}
 }
 
 func (f *spssFile) applyExtensions() {
 	const machine, longNames, longStrings, encoding, stringLabels, stringMissing = 3, 13, 14, 20, 21, 22
-	extension := func(kind int) *cursor { return &cursor{f.extensions[kind], f.order} }
+	extension := func(kind int) *cursor { return &cursor{f.extensions[kind], f.bigEndian} }
 	pairs := func(kind int) map[string]string {
 		all := map[string]string{}
 		for pair := range strings.SplitSeq(string(f.extensions[kind]), "\t") {
 			name, value, _ := strings.Cut(strings.Trim(pair, "\x00"), "=")
-			all[name] = value
+			all[strings.ToUpper(name)] = value
 		}
 		return all
 	}
 	if f.out.encoding = string(f.extensions[encoding]); f.out.encoding == "" && f.extensions[machine] != nil {
-		if page := extension(machine).at(28).int32(); page >= 1250 && page <= 1258 {
-			f.out.encoding = "windows-" + strconv.Itoa(page)
-		}
+		f.out.encoding = codePages[extension(machine).at(28).int32()]
 	}
 	names, widths := pairs(longNames), pairs(longStrings)
 	whole, byName := f.variables[:0], map[string]*spssVariable{}
 	for i := 0; i < len(f.variables); i++ {
 		v := f.variables[i]
-		if width, err := strconv.Atoi(widths[v.Name]); err == nil && width > segmentBytes && width <= math.MaxInt16 {
+		if width, err := strconv.Atoi(widths[strings.ToUpper(v.Name)]); err == nil && width > segmentBytes && width <= math.MaxInt16 {
 			v.width, i = width, i+(width-1)/segmentShare
 		}
-		v.Name = cmp.Or(names[v.Name], v.Name)
+		v.Name = cmp.Or(names[strings.ToUpper(v.Name)], v.Name)
 		whole, byName[v.Name] = append(whole, v), v
 	}
 	f.variables = whole
 	for c := extension(stringLabels); len(c.rest) > 0; {
 		v := byName[c.text(c.int32())]
+		need(v != nil)
 		c.take(4)
 		for range c.int32() {
-			f.labels.give(&v.Variable, []converted.Code{{Value: c.text(c.int32()), Label: c.text(c.int32())}})
+			f.out.addCodes(&v.Variable, converted.Code{Value: c.text(c.int32()), Label: c.text(c.int32())})
 		}
 	}
 	for c := extension(stringMissing); len(c.rest) > 0; {
 		v, count, size := byName[c.text(c.int32())], c.uint(1), c.int32()
+		need(v != nil && len(v.missingTexts)+count <= 2*mostMissingValues)
 		for i := range count {
 			// Some writers repeat the size before each value.
 			if i > 0 && c.at(0).int32() == size {
 				c.take(4)
 			}
-			v.missing = append(v.missing, c.text(size))
+			v.missingTexts = append(v.missingTexts, c.text(size))
 		}
 	}
 }
@@ -205,63 +231,86 @@ func (f *spssFile) applyExtensions() {
 func (f *spssFile) inflate(fileBytes int) {
 	f.take(8)
 	end, trailerBytes := f.uint(8), f.uint(8)
-	need(end+trailerBytes <= fileBytes)
-	var content []byte
-	for blocks := bytes.NewReader(f.take(end - (fileBytes - len(f.rest)))); blocks.Len() > 0; {
-		if content = append(content, inflate(must(zlib.NewReader(blocks)), 0, 0)...); len(content) > table.MaxBytes {
-			refuse(table.ErrTooLarge)
-		}
+	need(trailerBytes >= 0 && trailerBytes <= fileBytes-end)
+	packed, claimed := f.take(end-(fileBytes-len(f.rest))), 0
+	// The trailer has an entry for each block, after one for them all.
+	const entryBytes = 24
+	for entries := f.part(trailerBytes).at(entryBytes); len(entries.rest) >= entryBytes; {
+		claimed += entries.part(entryBytes).at(16).uint(4)
 	}
-	f.rest = content
+	f.rest = inflate(func() (io.Reader, error) { return &zlibBlocks{packed: bytes.NewReader(packed)}, nil }, claimed, len(packed), f.out.Room)
+}
+
+// zlibBlocks reads several streams as one.
+type zlibBlocks struct {
+	packed *bytes.Reader
+	block  io.Reader
+}
+
+func (z *zlibBlocks) Read(room []byte) (size int, err error) {
+	if z.block == nil {
+		z.block = must(zlib.NewReader(z.packed))
+	}
+	if size, err = z.block.Read(room); errors.Is(err, io.EOF) && z.packed.Len() > 0 {
+		err = z.block.(zlib.Resetter).Reset(z.packed, nil)
+	}
+	return size, err
 }
 
 // expandRow fills a row from the commands, which come eight at a time before the slots that they
 // could not abbreviate. It reports false at the end of the data.
-func (f *spssFile) expandRow(row []byte, commands *cursor, bias float64) bool {
+func expandRow(row []byte, from, commands *cursor, bias float64) bool {
 	const padding, end, literal, spaces, missing = 0, 252, 253, 254, 255
 	for filled := 0; filled < len(row); {
 		if len(commands.rest) == 0 {
-			if len(f.rest) == 0 && filled == 0 {
+			if len(from.rest) == 0 && filled == 0 {
 				return false
 			}
-			commands.rest = f.take(slotBytes)
+			commands.rest = from.take(slotBytes)
 		}
-		switch slot, command := row[filled:filled+slotBytes], commands.uint(1); command {
+		switch slot, command := row[filled:filled+slotBytes], commands.take(1)[0]; command {
 		case padding:
 			continue
 		case end:
 			need(filled == 0)
 			return false
 		case literal:
-			copy(slot, f.take(slotBytes))
+			copy(slot, from.take(slotBytes))
 		case spaces:
 			copy(slot, "        ")
-		case missing:
-			f.order.PutUint64(slot, math.Float64bits(-math.MaxFloat64))
 		default:
-			f.order.PutUint64(slot, math.Float64bits(float64(command)-bias))
+			value := float64(command) - bias
+			if command == missing {
+				value = spssMissing
+			}
+			if binary.LittleEndian.PutUint64(slot, math.Float64bits(value)); from.bigEndian {
+				slices.Reverse(slot)
+			}
 		}
 		filled += slotBytes
 	}
 	return true
 }
 
-func (f *spssFile) cell(v *spssVariable, stored []byte) (cell string) {
+func (f *spssFile) addCell(c *column, v *spssVariable, stored []byte) {
 	if v.width == 0 {
-		value := math.Float64frombits(f.order.Uint64(stored))
-		if value == -math.MaxFloat64 || value >= v.low && value <= v.high {
-			return ""
+		value := math.Float64frombits(f.bits(stored[:slotBytes]))
+		if value == spssMissing || value >= v.low && value <= v.high || slices.Contains(v.missingNumbers, value) {
+			value = math.NaN()
 		}
-		cell = v.show(value)
-	} else {
-		var text []byte
-		for start := 0; len(text) < v.width; start += roundUp(segmentBytes, slotBytes) {
-			text = append(text, stored[start:start+min(segmentBytes, v.width-len(text))]...)
+		c.addNumber(value, v.show)
+		return
+	}
+	text := stored[:v.storedBytes()]
+	if v.width > segmentBytes {
+		f.joined = f.joined[:0]
+		for segment := range slices.Chunk(text, segmentBytes+1) {
+			f.joined = append(f.joined, segment[:min(len(segment), segmentBytes)]...)
 		}
-		cell = fieldText(text)
+		text = f.joined
 	}
-	if slices.Contains(v.missing, cell) {
-		return ""
+	if text = unpadded(text); v.missingTexts != nil && slices.Contains(v.missingTexts, string(text)) {
+		text = nil
 	}
-	return cell
+	c.addText(text)
 }

@@ -5,6 +5,8 @@ Needs pandas, pyarrow, pyreadstat and openpyxl, LibreOffice's soffice, and the R
 
 import ctypes
 import ctypes.util
+import datetime
+import decimal
 import gzip
 import subprocess
 import tempfile
@@ -14,6 +16,8 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pyreadstat
 
 HERE = Path(__file__).parent
@@ -70,8 +74,8 @@ def write_statistics(coded: pd.DataFrame) -> None:
         )
 
 
-def write_sas(name: str, coded: pd.DataFrame, wide: bool) -> None:
-    """pyreadstat writes no .sas7bdat, so this calls the library under it. The wide file is also compressed."""
+def write_by_readstat(name: str, coded: pd.DataFrame, wide: bool = False, stata: int = 0) -> None:
+    """pyreadstat writes no .sas7bdat or early .dta, so this calls the library under it. The wide file is also compressed."""
     library = ctypes.CDLL(ctypes.util.find_library("readstat"))
     for maker in ("writer_init", "add_variable", "add_label_set"):
         getattr(library, "readstat_" + maker).restype = ctypes.c_void_p
@@ -82,14 +86,17 @@ def write_sas(name: str, coded: pd.DataFrame, wide: bool) -> None:
         content.extend(ctypes.string_at(data, size))
         return size
 
-    text, double = 0, 5
+    text, whole, double = 0, 3, 5
     writer = ctypes.c_void_p(library.readstat_writer_init())
     library.readstat_set_data_writer(writer, collect)
     library.readstat_writer_set_file_format_is_64bit(writer, wide)
-    if name.endswith("cat"):
-        labels = ctypes.c_void_p(library.readstat_add_label_set(writer, double, b"PAIN"))
-        for code, label in PAIN.items():
+    labels = ctypes.c_void_p(library.readstat_add_label_set(writer, whole if stata else double, b"PAIN"))
+    for code, label in PAIN.items():
+        if stata:
+            library.readstat_label_int32_value(labels, code, label.encode("cp1252"))
+        else:
             library.readstat_label_double_value(labels, ctypes.c_double(code), label.encode())
+    if name.endswith("cat"):
         library.readstat_begin_writing_sas7bcat(writer, None)
     else:
         library.readstat_writer_set_compression(writer, wide)
@@ -97,20 +104,28 @@ def write_sas(name: str, coded: pd.DataFrame, wide: bool) -> None:
         coded = coded.assign(
             seen=(pd.to_datetime(coded.seen) - start).dt.days, drawn=(coded.drawn - start).dt.total_seconds()
         )
+        formats = {"seen": b"DATE", "drawn": b"DATETIME", "pain": b"PAIN"}
+        if stata:
+            coded, formats = coded.assign(drawn=1000 * coded.drawn), {"seen": b"%d", "drawn": b"%tc"}
         variables = []
         for column in coded:
-            kind, width = (text, 400) if column in ("id", "note") else (double, 8)
+            kind, width = (text, 4 if stata else 400) if column in ("id", "note") else (double, 8)
             variables.append(ctypes.c_void_p(library.readstat_add_variable(writer, column.encode(), kind, width)))
             library.readstat_variable_set_label(variables[-1], LABELS.get(column, "").encode())
-            library.readstat_variable_set_format(
-                variables[-1], {"seen": b"DATE", "drawn": b"DATETIME", "pain": b"PAIN"}.get(column, b"")
-            )
-        library.readstat_begin_writing_sas7bdat(writer, None, ROWS)
+            library.readstat_variable_set_format(variables[-1], formats.get(column, b""))
+        if stata:
+            library.readstat_variable_set_label_set(variables[3], labels)
+            library.readstat_writer_set_file_format_version(writer, stata)
+            library.readstat_begin_writing_dta(writer, None, ROWS)
+        else:
+            library.readstat_begin_writing_sas7bdat(writer, None, ROWS)
         for row in coded.itertuples(index=False):
             library.readstat_begin_row(writer)
             for variable, cell in zip(variables, row, strict=True):
                 if isinstance(cell, str):
                     library.readstat_insert_string_value(writer, variable, cell.encode())
+                elif np.isnan(cell):
+                    library.readstat_insert_missing_value(writer, variable)
                 else:
                     library.readstat_insert_double_value(writer, variable, ctypes.c_double(cell))
             library.readstat_end_row(writer)
@@ -154,6 +169,48 @@ def write_spreadsheets(worded: pd.DataFrame) -> None:
             )
 
 
+def write_small_files() -> None:
+    """These hold the rarer kinds of value, and are the fuzzers' seeds."""
+    words = pd.DataFrame({"word": ["größe", "plain", "not asked"], "at": [datetime.time(8, 30), None, datetime.time(23)]})
+    pyreadstat.write_sav(
+        words,
+        str(HERE / "small.sav"),
+        row_compress=True,
+        variable_value_labels={"word": {"plain": "simple"}},
+        missing_ranges={"word": ["größe"]},
+    )
+    pyreadstat.write_xport(words, str(HERE / "small.xpt"), column_labels={"word": "a word" + " " * 40 + "(free)"})
+    days = pd.to_datetime(["1959-10-01", "2024-07-01", None])
+    pd.DataFrame({"word": words.word, "week": days, "quarter": days, "small": np.int8([-1, 100, 0])}).to_stata(
+        HERE / "small.dta", version=118, write_index=False, convert_dates={"week": "tw", "quarter": "tq"}
+    )
+    types = {
+        "list": pa.array([[None, 1, 2], []]),
+        "drugs": pa.array([[{"name": "a"}, {"name": "b"}], None]),
+        "money": pa.array([decimal.Decimal("-1.25"), None]),
+        "half": pa.array(np.float16([0.5, 2])),
+        "unsigned": pa.array([2**64 - 1, 0], pa.uint64()),
+        "utc": pa.array([-1000, None], pa.timestamp("ms", "UTC")),
+        "time": pa.array([datetime.time(8, 30), None]),
+        "flag": pa.array([True, False]),
+    }
+    bare = {"store_schema": False, "write_statistics": False}
+    pq.write_table(pa.table(types), HERE / "types.parquet", compression="none", data_page_version="2.0", **bare)
+    pq.write_table(
+        pa.table({"a": [1, 5], "b": ["ab", "ac"], "c": ["x", "yz"], "d": [0.5, None], "e": [7, 8]}),
+        HERE / "codecs.parquet",
+        compression={"a": "none", "b": "none", "c": "gzip", "d": "brotli", "e": "lz4"},
+        column_encoding={
+            "a": "DELTA_BINARY_PACKED",
+            "b": "DELTA_BYTE_ARRAY",
+            "c": "DELTA_LENGTH_BYTE_ARRAY",
+            "d": "BYTE_STREAM_SPLIT",
+        },
+        use_dictionary=False,
+        **bare,
+    )
+
+
 def main() -> None:
     coded = patients()
     worded = coded.assign(pain=coded.pain.map(PAIN))
@@ -174,14 +231,16 @@ def main() -> None:
     pyreadstat.write_xport(
         worded, str(HERE / "version8.xpt"), column_labels=LABELS | {"note": "note" + " " * 40 + "(free)"}
     )
-    write_sas("narrow.sas7bdat", coded, wide=False)
-    write_sas("wide.sas7bdat", coded, wide=True)
-    write_sas("formats.sas7bcat", coded, wide=False)
+    write_by_readstat("narrow.sas7bdat", coded)
+    write_by_readstat("wide.sas7bdat", coded, wide=True)
+    write_by_readstat("formats.sas7bcat", coded)
+    write_by_readstat("stata7.dta", coded.drop(columns="note"), stata=110)
     worded.to_parquet(HERE / "snappy.parquet")
     worded.astype({"pain": "category", "gluc": "float32", "age": "uint8"}).to_parquet(
         HERE / "zstd.parquet", compression="zstd", row_group_size=5, use_deprecated_int96_timestamps=True
     )
     write_spreadsheets(worded)
+    write_small_files()
 
 
 if __name__ == "__main__":

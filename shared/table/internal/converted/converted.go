@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
+	"slices"
 )
 
 const magic = "\x00lbc converted\n"
@@ -18,6 +19,8 @@ type File struct {
 	Sheets  []*Sheet
 	// Catalog has the codes of each SAS format.
 	Catalog map[string][]Code
+	// Room is that of the file as it was given.
+	Room int
 }
 
 // Sheet is a workbook's sheet, or a data set if it has Variables.
@@ -25,13 +28,19 @@ type Sheet struct {
 	Name      string
 	Hidden    bool
 	Variables []Variable
-	// Rows is CSV, whose first cell is the row's line. Bytes is its length.
-	Rows  []byte `json:"-"`
-	Bytes int
+	// Columns are a data set's, one for each variable.
+	Columns []Column `json:"-"`
+	// Rows are a workbook's, as CSV whose first cell is the row's line.
+	Rows []byte `json:"-"`
 	// HiddenColumns are spans from 0, without their end.
 	HiddenColumns [][2]int
 	HiddenLines   []int32
 	Merges        []Merge
+}
+
+// Column holds its cells end to end, and the size of each as a uvarint.
+type Column struct {
+	Text, Sizes []byte
 }
 
 // Merge is a cell that covers several lines. Its column counts from 1.
@@ -52,16 +61,36 @@ type Code struct {
 	Value, Label string
 }
 
-// Encode writes a line of JSON, and then the text and each sheet's rows.
-func (f *File) Encode() ([]byte, error) {
-	parts := [][]byte{[]byte(magic), nil, []byte("\n"), f.Text}
+// bulk lists all that is too large for JSON.
+func (f *File) bulk() []*[]byte {
+	parts := []*[]byte{&f.Text}
 	for _, sheet := range f.Sheets {
-		sheet.Bytes, parts = len(sheet.Rows), append(parts, sheet.Rows)
+		parts = append(parts, &sheet.Rows)
+		for i := range sheet.Columns {
+			parts = append(parts, &sheet.Columns[i].Text, &sheet.Columns[i].Sizes)
+		}
+	}
+	return parts
+}
+
+type index struct {
+	File
+	BulkBytes []int
+}
+
+// Encode writes an index as a line of JSON, and then the bulk.
+func (f *File) Encode() ([]byte, error) {
+	head, parts := index{File: *f}, [][]byte{[]byte(magic), nil, []byte("\n")}
+	for _, part := range f.bulk() {
+		head.BulkBytes, parts = append(head.BulkBytes, len(*part)), append(parts, *part)
 	}
 	var err error
-	parts[1], err = json.Marshal(f)
+	parts[1], err = json.Marshal(head)
 	return bytes.Join(parts, nil), err
 }
+
+// ErrDamaged is for data that only starts as Encode's does.
+var ErrDamaged = errors.New("the file is damaged: use the original export")
 
 // Decode returns nil for data that Encode did not write.
 func Decode(data []byte) (*File, error) {
@@ -69,20 +98,25 @@ func Decode(data []byte) (*File, error) {
 	if !ok {
 		return nil, nil
 	}
-	errDamaged := errors.New("the file is damaged: use the original export")
-	index, rest, _ := bytes.Cut(data, []byte("\n"))
-	file := &File{}
-	if json.Unmarshal(index, file) != nil {
-		return nil, errDamaged
+	line, rest, _ := bytes.Cut(data, []byte("\n"))
+	var head index
+	if json.Unmarshal(line, &head) != nil || slices.Contains(head.Sheets, nil) {
+		return nil, ErrDamaged
 	}
-	for _, sheet := range file.Sheets {
-		if sheet == nil || sheet.Bytes < 0 || sheet.Bytes > len(rest) {
-			return nil, errDamaged
+	for _, sheet := range head.Sheets {
+		sheet.Columns = make([]Column, len(sheet.Variables))
+	}
+	parts := head.bulk()
+	if len(parts) != len(head.BulkBytes) {
+		return nil, ErrDamaged
+	}
+	for i, size := range head.BulkBytes {
+		if size < 0 || size > len(rest) {
+			return nil, ErrDamaged
 		}
-		sheet.Rows, rest = rest[:sheet.Bytes], rest[sheet.Bytes:]
+		*parts[i], rest = rest[:size:size], rest[size:]
 	}
-	file.Text = rest
-	return file, nil
+	return &head.File, nil
 }
 
 // Format is a kind of file that is not text.
@@ -108,7 +142,7 @@ var signatures = []struct {
 	start  string
 	format Format
 }{
-	{"PK\x03\x04", Zip}, {"\x1f\x8b", Gzip}, {"\xd0\xcf\x11\xe0", Compound}, {"PAR1\x15", Parquet}, {"PAR1\x00", Parquet}, {"PARE", Parquet},
+	{"PK\x03\x04", Zip}, {"\x1f\x8b", Gzip}, {"\xd0\xcf\x11\xe0", Compound}, {"PAR1", Parquet}, {"PARE", Parquet},
 	{"$FL2", SPSS}, {"$FL3", SPSS}, {"\x1c\x00\x00\x00\x00\x00\x00\x00ENCRYPTED", EncryptedSPSS}, {"<stata_dta>", Stata},
 	{sasMagic + "\x60", SAS}, {sasMagic + "\x63", SASCatalog}, {"HEADER RECORD*******LIB", SASTransport},
 }
@@ -116,13 +150,13 @@ var signatures = []struct {
 // FormatOf tells a file's format by its first bytes, and returns "" for any other.
 func FormatOf(data []byte) Format {
 	for _, s := range signatures {
-		// A header may start with PARENT.
-		if bytes.HasPrefix(data, []byte(s.start)) && (s.start != "PARE" || bytes.HasSuffix(data, []byte(s.start))) {
+		// A header may start with PAR1 or PARENT, but has no control character after it.
+		if bytes.HasPrefix(data, []byte(s.start)) && (s.format != Parquet || bytes.ContainsAny(data[:min(len(data), 8)], "\x00\x15")) {
 			return s.format
 		}
 	}
 	// Before version 13, Stata wrote its release, its byte order and a 1.
-	if len(data) > 3 && data[0] >= 102 && data[0] <= 115 && (data[1] == 1 || data[1] == 2) && data[2] == 1 {
+	if len(data) > 3 && data[0] >= 103 && data[0] <= 115 && (data[1] == 1 || data[1] == 2) && data[2] == 1 {
 		return Stata
 	}
 	return ""
