@@ -151,7 +151,7 @@ func TestSmallFilesOfEveryKindOfValue(t *testing.T) {
 		"small.sav": `word["" "simple" "not asked"]at["08:30:00" "" "23:00:00"]`,
 		"small.dta": `word["größe" "plain" "not asked"]week["1959-10-01" "2024-07-01" ""]quarter["1959-10-01" "2024-07-01" ""]small["-1" "100" "0"]`,
 		"types.parquet": `list["1; 2" ""]drugs.name["a; b" ""]money["-1.25" ""]half["0.5" "2"]unsigned["18446744073709551615" "0"]` +
-			`utc["1969-12-31 23:59:59Z" ""]time["08:30:00" ""]flag["true" "false"]`,
+			`utc["1969-12-31 23:59:59Z" ""]time["08:30:00" ""]hash["fe01" "text"]flag["true" "false"]`,
 		"codecs.parquet": `a["1" "5"]b["ab" "ac"]c["x" "yz"]d["0.5" ""]e["7" "8"]`,
 	} {
 		if got := dump(read(t, load(t, "testdata", name), table.Options{})); got != want {

@@ -10,6 +10,7 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
@@ -180,7 +181,12 @@ func parquetFormat(kind parquet.Type) parquetDisplay {
 			return unix.moment(text, (float64(parts[2])-julian1970)*secondsPerDay+float64((uint64(parts[1])<<32|uint64(parts[0]))/1e9))
 		}
 	default:
-		return func(text []byte, v parquet.Value) []byte { return append(text, v.ByteArray()...) }
+		return func(text []byte, v parquet.Value) []byte {
+			if logical == nil && !utf8.Valid(v.ByteArray()) { // Such as a hashed ID.
+				return hex.AppendEncode(text, v.ByteArray())
+			}
+			return append(text, v.ByteArray()...)
+		}
 	}
 }
 

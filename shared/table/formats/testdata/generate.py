@@ -192,6 +192,7 @@ def write_small_files() -> None:
         "unsigned": pa.array([2**64 - 1, 0], pa.uint64()),
         "utc": pa.array([-1000, None], pa.timestamp("ms", "UTC")),
         "time": pa.array([datetime.time(8, 30), None]),
+        "hash": pa.array([b"\xfe\x01", b"text"]),
         "flag": pa.array([True, False]),
     }
     bare = {"store_schema": False, "write_statistics": False}
