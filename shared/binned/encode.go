@@ -2,10 +2,11 @@ package binned
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"slices"
 	"strconv"
+
+	"lbc/shared/bulk"
 )
 
 // Encode returns what json.Marshal would for a checked table, without its reflection on every cell.
@@ -17,26 +18,34 @@ func (t *Table) Encode() ([]byte, error) {
 	if err != nil || t.Rows == nil {
 		return encoded, err
 	}
-	// A cell and its comma fit in four bytes, so all are written alike, without a branch on their length.
-	var texts [MaxLevels - lowestCell]struct{ bytes, length uint32 }
+	var texts cellTexts
 	for i := range texts {
-		text := strconv.Itoa(i+int(lowestCell)) + ","
-		texts[i].bytes, texts[i].length = binary.LittleEndian.Uint32([]byte(text+"  ")), uint32(len(text))
+		texts[i].length = copy(texts[i].bytes[:], strconv.Itoa(i+int(lowestCell))+",")
 	}
 	at := bytes.LastIndex(encoded, []byte(noRows))
-	out := make([]byte, 0, len(encoded)+(len(t.Rows)+1)*(3*len(t.Schema.Columns)+3))
+	out := bulk.Make[byte](len(encoded) + (len(t.Rows)+1)*(3*len(t.Schema.Columns)+3))[:0]
 	out = append(append(out, encoded[:at]...), `"rows":[`...)
 	for _, row := range t.Rows {
 		out = slices.Grow(append(out, '['), 4*len(row))
-		end := len(out)
-		for _, cell := range row {
-			text := texts[cell-lowestCell]
-			binary.LittleEndian.PutUint32(out[end:end+4], text.bytes)
-			end += int(text.length)
-		}
-		out = append(closeList(out[:end]), ',')
+		out = append(closeList(out[:texts.write(out[:cap(out)], len(out), row)]), ',')
 	}
 	return append(closeList(out), encoded[at+len(noRows):]...), nil
+}
+
+// cellTexts has each cell with its comma. They fit in four bytes, so all are written alike, without a branch.
+type cellTexts [MaxLevels - lowestCell]struct {
+	bytes  [4]byte
+	length int
+}
+
+//go:noinline
+func (t *cellTexts) write(out []byte, end int, row []Cell) int {
+	for _, cell := range row {
+		text := &t[cell-lowestCell]
+		*(*[4]byte)(out[end:]) = text.bytes
+		end += text.length
+	}
+	return end
 }
 
 func closeList(out []byte) []byte {

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"lbc/shared/binned"
+	"lbc/shared/bulk"
 	"lbc/shared/internal/binning"
 	"lbc/shared/privacy"
 )
@@ -92,17 +93,13 @@ func (d *Draft) Sample(rows ...int) *binned.Table {
 	if at := d.schema.Centre(); at >= 0 {
 		byColumn[at] = s.centres
 	}
-	cells := make([]binned.Cell, len(rows)*width)
+	cells := bulk.Make[binned.Cell](len(rows) * width)
 	// Columns become rows a block at a time, which stays in the processor's cache.
 	const blockRows = 128
 	for first := 0; first < len(rows); first += blockRows {
 		block := rows[first:min(first+blockRows, len(rows))]
 		for column, source := range byColumn {
-			at := first*width + column
-			for _, row := range block {
-				cells[at] = source[row]
-				at += width
-			}
+			copyColumn(cells[first*width+column:], width, source, block)
 		}
 	}
 	for i, row := range rows {
@@ -112,6 +109,13 @@ func (d *Draft) Sample(rows ...int) *binned.Table {
 		}
 	}
 	return table
+}
+
+//go:noinline
+func copyColumn(cells []binned.Cell, width int, source []binned.Cell, rows []int) {
+	for i, row := range rows {
+		cells[i*width] = source[row]
+	}
 }
 
 // Spread is Sample for at most the given number of the prepared rows, evenly spaced, with their

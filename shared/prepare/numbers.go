@@ -174,10 +174,12 @@ func (r *reading) levelNumbers(p part, column *binned.Column, numbers *table.Num
 	if r.values = numbers.Values; !shared {
 		r.values = slices.Clone(r.values)
 	}
-	for row, written := range numbers.Values {
-		if plain && written >= limits.Low && written <= limits.High || math.IsNaN(written) {
-			continue
-		}
+	usual := limits
+	if !plain {
+		usual = binned.Range{Low: math.Inf(1), High: math.Inf(-1)}
+	}
+	for row := nextOutside(usual, numbers.Values, 0); row < len(numbers.Values); row = nextOutside(usual, numbers.Values, row+1) {
+		written := numbers.Values[row]
 		value, exact := p.convert(written), isExact(numbers, row)
 		// Whatever its limit, a result that was too low to measure is no outlier.
 		if !exact && numbers.Censored[row] < 0 {
@@ -218,6 +220,16 @@ func (r *reading) levelNumbers(p part, column *binned.Column, numbers *table.Num
 	if frozen && !isDate {
 		r.doubtUnit(p.choice, column, numbers.Unit)
 	}
+}
+
+// nextOutside passes over NaN too.
+//
+//go:noinline
+func nextOutside(limits binned.Range, values []float64, row int) int {
+	for row < len(values) && !(values[row] < limits.Low) && !(values[row] > limits.High) {
+		row++
+	}
+	return row
 }
 
 // doubtUnit marks the cells that state a unit, where the frozen column has none to compare it with.

@@ -2,6 +2,7 @@ package privacy
 
 import (
 	"lbc/shared/table"
+	"sync"
 )
 
 // Finding is why the screen leaves a column out.
@@ -75,6 +76,7 @@ func Screen(t *table.Table) []Verdict {
 	verdicts := make([]Verdict, len(t.Columns))
 	for i, column := range t.Columns {
 		screened := screenedColumn{Column: column, header: headers[i], rows: t.Rows, sexes: sexes}
+		screened.sample = sync.OnceValue(func() []string { return screened.spread(sampleRows) })
 		verdicts[i] = screened.verdict()
 	}
 	return verdicts
@@ -84,6 +86,7 @@ type screenedColumn struct {
 	*table.Column
 	header header
 	rows   int
+	sample func() []string
 	// sexes holds the codes of the table's sex column, if it has a usable one.
 	sexes []int32
 }

@@ -89,7 +89,7 @@ func (c screenedColumn) byKeyHeader() Verdict {
 		return headerSays(RecordNumbers)
 	case h.has(thingWords):
 		return Verdict{}
-	case c.hasManyValues() && (named || numbered && c.holdsLongCodes() || h.is(recordWords)):
+	case (named || numbered && c.holdsLongCodes() || h.is(recordWords)) && c.hasManyValues():
 		return keyHeader(byRecordKey)
 	default:
 		return Verdict{}

@@ -10,9 +10,7 @@ import (
 // sampleRows bounds the work of every test that judges a column as a whole.
 const sampleRows = 2000
 
-// sample returns filled cells from all over the column.
-func (c screenedColumn) sample() []string { return c.spread(sampleRows) }
-
+// spread returns filled cells from all over the column.
 func (c screenedColumn) spread(most int) []string {
 	var cells []string
 	step := c.rows/most + 1

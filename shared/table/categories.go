@@ -65,24 +65,24 @@ func (c *Column) spellings() ([]spelling, []int32) {
 	var distinct []spelling
 	indexes := make([]int32, c.table.Rows)
 	seen := map[string]int32{}
-	var known recent[int32]
-	for row := range indexes {
-		word, size, slot := c.cells.key(row)
-		last := &known[slot]
-		if last.word != word || last.size != size || size == 0 {
-			cell := c.Text(row)
-			index, ok := seen[cell]
-			if !ok {
-				index = int32(len(distinct))
-				seen[cell] = index
-				label := c.Label(cell)
-				missing := label == cell && IsMissing(cell) || c.entry.meansMissing(cell)
-				distinct = append(distinct, spelling{text: norm.NFC.String(label), key: ValueKey(label), missing: missing})
-			}
-			last.word, last.size, last.value = word, size, index
+	var counts []int
+	known := newRecent[int32](&c.cells)
+	for row := 0; row < len(indexes); row = known.recall(indexes, counts, row+1) {
+		cell := c.Text(row)
+		index, ok := seen[cell]
+		if !ok {
+			index = int32(len(distinct))
+			seen[cell] = index
+			label := c.Label(cell)
+			missing := label == cell && IsMissing(cell) || c.entry.meansMissing(cell)
+			distinct, counts = append(distinct, spelling{text: norm.NFC.String(label), key: ValueKey(label), missing: missing}), append(counts, 0)
 		}
-		distinct[last.value].count++
-		indexes[row] = last.value
+		indexes[row] = index
+		counts[index]++
+		known.remember(row, index, index)
+	}
+	for i, count := range counts {
+		distinct[i].count = count
 	}
 	return distinct, indexes
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"lbc/shared/bulk"
 )
 
 // Kind is what a column's cells look like. Any column can still be read as any kind.
@@ -106,8 +108,9 @@ const fewValues = 10
 
 func (t *Table) typeColumns() {
 	var points, commas int
+	setKinds(t.Columns, t.Rows)
 	for _, c := range t.Columns {
-		if c.setKind(); c.Kind == Number {
+		if c.Kind == Number {
 			points, commas = points+c.scan.points, commas+c.scan.commas
 		}
 	}
@@ -121,10 +124,13 @@ func (t *Table) typeColumns() {
 	t.pointInDoubt = t.separator != 0 && t.decimal != DecimalPoint && (t.separator == ';' || commas > 0)
 }
 
-func (c *Column) setKind() {
-	if c.Kind = c.findKind(); c.Kind == Number && c.scan.Unit != "" {
-		c.Unit = c.scan.Unit
-	}
+func setKinds(columns []*Column, rows int) {
+	bulk.Each(len(columns), len(columns)*rows, func(i int) {
+		c := columns[i]
+		if c.Kind = c.findKind(); c.Kind == Number && c.scan.Unit != "" {
+			c.Unit = c.scan.Unit
+		}
+	})
 }
 
 // strayShare is how many times rarer than another a spelling is if it is a slip of the hand.

@@ -17,8 +17,9 @@ func readDelimited(text []byte) (*grid, error) {
 	} else {
 		source.separator = findSeparator(text[:min(len(text), sniffBytes)])
 	}
+	var plain *plainReader
 	for reader := newRecordReader(text, source.separator); reader.rest != ""; {
-		if source.addPlainRow(reader) {
+		if plain != nil && plain.addRows() {
 			continue
 		}
 		line := reader.line
@@ -37,6 +38,7 @@ func readDelimited(text []byte) (*grid, error) {
 			source.widths = append(source.widths, uint16(min(len(record), math.MaxUint16)))
 			if len(source.lines) == rowsToForecast {
 				source.reserve(float64(len(text)) / float64(len(text)-len(reader.rest)))
+				plain = newPlainReader(source, reader)
 			}
 		}
 	}

@@ -3,11 +3,11 @@ package table
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unsafe"
 
+	"lbc/shared/bulk"
 	"lbc/shared/table/internal/converted"
 )
 
@@ -27,6 +27,11 @@ func newCells(blanks int) cells {
 func (c *cells) add(cell string) {
 	c.text = append(c.text, cell...)
 	c.offsets = append(c.offsets, uint32(len(c.text)))
+}
+
+// truncate takes back cells that no string points to yet.
+func (c *cells) truncate(rows int) {
+	c.text, c.offsets = c.text[:c.offsets[rows]], c.offsets[:rows+1]
 }
 
 func (c *cells) at(row int) string {
@@ -153,11 +158,11 @@ func (g *grid) reserve(times float64) {
 	const slack = 1.05
 	times = max(1, min(slack*times, float64(MaxCells/len(g.columns))/float64(len(g.lines))))
 	g.roomForRows = int(times * float64(len(g.lines)))
-	g.lines, g.widths = slices.Grow(g.lines, g.roomForRows-len(g.lines)), slices.Grow(g.widths, int((times-1)*float64(len(g.widths))))
+	g.lines, g.widths = bulk.Grow(g.lines, g.roomForRows-len(g.lines)), bulk.Grow(g.widths, int((times-1)*float64(len(g.widths))))
 	for i := range g.columns {
 		c := &g.columns[i]
-		c.text = slices.Grow(c.text, int((times-1)*float64(len(c.text))))
-		c.offsets = slices.Grow(c.offsets, int((times-1)*float64(len(c.offsets))))
+		c.text = bulk.Grow(c.text, int((times-1)*float64(len(c.text))))
+		c.offsets = bulk.Grow(c.offsets, int((times-1)*float64(len(c.offsets))))
 	}
 }
 
@@ -167,6 +172,15 @@ var ErrTooManyCells = fmt.Errorf("the table is over the limit of %d million cell
 
 func tooManyColumns(line int) error {
 	return fmt.Errorf("line %d has more than the limit of %d columns: remove those that you do not need", line, MaxColumns)
+}
+
+func (g *grid) isEmptyRow(row int) bool {
+	for i := range g.columns {
+		if g.columns[i].at(row) != "" {
+			return false
+		}
+	}
+	return true
 }
 
 func (g *grid) row(row int) []string {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"lbc/shared/bulk"
 	"lbc/shared/table/recipe"
 )
 
@@ -155,7 +156,7 @@ func count[T comparable](items []T, wanted T) (count int) {
 func (j *join) leaveOutLater(index *Column) {
 	s, horizons := j.main, j.timeline.horizons()
 	later, undated := 0, 0
-	j.patients = slices.Clone(j.everybody)
+	j.patients = append(bulk.Make[int32](j.Rows)[:0], j.everybody...)
 	for row, patient := range j.patients {
 		if patient == absent || j.at[row] <= horizons[patient] {
 			continue

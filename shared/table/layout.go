@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"lbc/shared/bulk"
 )
 
 const (
@@ -38,7 +40,7 @@ func (g *grid) table(options Options) (*Table, error) {
 		return nil, err
 	}
 	g.noteGaps(t, rows)
-	t.Rows, t.lines = len(rows), make([]int32, len(rows))
+	t.Rows, t.lines = len(rows), bulk.Make[int32](len(rows))
 	for i, row := range rows {
 		t.lines[i] = g.lines[row]
 	}
@@ -109,7 +111,7 @@ func (g *grid) split(t *Table) (names, units []string, rows []int, err error) {
 }
 
 func sequence(from, to int) []int {
-	numbers := make([]int, to-from)
+	numbers := bulk.Make[int](to - from)
 	for i := range numbers {
 		numbers[i] = from + i
 	}

@@ -2,7 +2,6 @@ package table
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -156,6 +155,9 @@ func (l *longLayout) read(model *Column, rows []int32) *Column {
 		near.sign = l.sign.picked(rows)
 	}
 	read := model.withLinesOf(rows)
+	if len(near.values) > 0 {
+		read.cells.text = make([]byte, 0, len(near.values[0].cells.text))
+	}
 	for i, row := range rows {
 		if row == absent {
 			read.cells.add("")
@@ -164,109 +166,6 @@ func (l *longLayout) read(model *Column, rows []int32) *Column {
 		}
 	}
 	return read
-}
-
-// test is one of a long table's tests, with the results that can count.
-type test struct {
-	name    string
-	number  uint16
-	count   int
-	results []result
-	// unit is the first that a result states, and otherUnit one that differs. Each has its line.
-	unit, otherUnit string
-	line, otherLine int
-}
-
-func (t *test) noteUnit(unit string, line int) {
-	switch {
-	case unit == t.unit || t.otherUnit != "" || IsMissing(unit):
-	case t.unit == "":
-		t.unit, t.line = unit, line
-	case UnitKey(unit) != UnitKey(t.unit):
-		t.otherUnit, t.otherLine = unit, line
-	}
-}
-
-// gather returns the tests in the order of their first rows.
-func (j *join) gather() (tests []*test, err error) {
-	l, bySpelling, byKey := j.long, map[string]*test{}, map[string]*test{}
-	// Counting first spares the copies that growing each test's results would make.
-	counted := make([]uint16, j.Rows)
-	for row, patient := range j.patients {
-		var name string
-		for _, c := range l.tests {
-			if name = l.word(c, row); name != "" {
-				break
-			}
-		}
-		t := bySpelling[name]
-		if t == nil && name != "" {
-			if t = byKey[HeaderKey(name)]; t == nil {
-				t = &test{name: strings.Join(strings.Fields(name), " "), number: uint16(len(tests) + 1)}
-				tests, byKey[HeaderKey(name)] = append(tests, t), t
-			}
-			if bySpelling[name] = t; len(name) > maxNameBytes {
-				return nil, nameTooLong(j.Line(row))
-			}
-			if err := j.main.checkRoom(len(tests)); err != nil {
-				return nil, err
-			}
-		}
-		if t == nil || patient == absent || l.value(row) == "" {
-			continue
-		}
-		if counted[row], t.count = t.number, t.count+1; l.unit != nil {
-			t.noteUnit(l.word(l.unit, row), j.Line(row))
-		}
-	}
-	for _, t := range tests {
-		t.results = make([]result, 0, t.count)
-	}
-	for row, number := range counted {
-		if number > 0 {
-			tests[number-1].results = append(tests[number-1].results, j.result(j.patients[row], row))
-		}
-	}
-	return tests, nil
-}
-
-// tests returns a column for each test.
-func (j *join) tests() ([]*Column, error) {
-	tests, err := j.gather()
-	if err != nil {
-		return nil, err
-	}
-	l, plan, made := j.long, j.main.plan, &Table{Rows: j.main.Rows, options: j.options}
-	for _, t := range tests {
-		model := &Column{Name: t.name, table: j.Table}
-		if strings.Trim(t.unit, "0123456789") != "" { // A concept's number is no unit.
-			model.Unit = strings.Clone(t.unit)
-		}
-		if isDigit(t.name[0]) && l.names[l.tests[0]] == nil && l.tests[0].Kind == Number {
-			model.Name = strings.TrimSuffix(strings.TrimSuffix(PlainWords(l.tests[0].Name), "id"), " ") + " " + t.name
-		}
-		read := func(rows []int32) *Column { return l.read(model, rows) }
-		prefer, fault := preference(plan.Pick, t.results, read)
-		c := read(j.timeline.choose(t.results, plan.Window, prefer))
-		if c.fault, t.results = fault, nil; t.otherUnit != "" {
-			c.fault = fmt.Errorf("%s has the test %q in two units, %s on line %d and %s on line %d: convert it to one unit, or leave it out",
-				j.name, c.Name, t.unit, t.line, t.otherUnit, t.otherLine)
-		}
-		if l.values == nil {
-			c.cells = j.ticks(func(row int) bool { return c.Text(row) != "" })
-		}
-		made.Columns = append(made.Columns, c)
-	}
-	made.splitBloodPressures()
-	for _, c := range made.Columns {
-		c.field = j.options.Dictionary.find(c.Name)
-		c.adoptField(true)
-	}
-	if l.values != nil {
-		j.main.notify("%s has one result in each row: %q gave %s, with the %s value of %q.",
-			j.name, l.tests[0].Name, counted(len(tests), "column"), cmp.Or(plan.Pick, recipe.Last), l.values[0].Name)
-	}
-	return made.Columns, nil
 }
 
 // ticks says yes or no for each row of the main table that has an index time.

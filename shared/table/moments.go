@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"lbc/shared/bulk"
 )
 
 // moments is a column read as times.
@@ -19,7 +21,7 @@ type moments struct {
 
 // moments reads dates with their times. It fails as Dates does.
 func (c *Column) moments() (*moments, error) {
-	m := &moments{seconds: make([]float64, c.table.Rows)}
+	m := &moments{seconds: bulk.Make[float64](c.table.Rows)}
 	var days []float64
 	for row := range m.seconds {
 		cell := c.Text(row)

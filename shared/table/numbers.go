@@ -146,35 +146,27 @@ func (c *Column) scanNumbers() *numberScan {
 	}
 	scan := &numberScan{Numbers: Numbers{Values: make([]float64, c.table.Rows)}, otherUnitRow: -1}
 	hasMissingCodes := c.entry != nil && c.entry.codes.hasMissing()
-	// Only a plain number that is in no doubt is remembered, with its decimal mark.
-	type plain struct {
-		value          float64
-		points, commas int32
-	}
-	var known recent[plain]
-	for row := range scan.Values {
-		word, size, slot := c.cells.key(row)
-		if seen := &known[slot]; seen.word == word && seen.size == size && size > 0 {
-			scan.Values[row] = seen.value.value
-			scan.exact, scan.points, scan.commas = scan.exact+1, scan.points+int(seen.value.points), scan.commas+int(seen.value.commas)
-			continue
-		}
-		cell, before := c.Text(row), [2]int{scan.points, scan.commas}
-		if hasMissingCodes && c.entry.meansMissing(cell) {
-			scan.Values[row] = math.NaN()
-			continue
-		}
+	// What is missing, or a plain number in no doubt, is only tallied: by its decimal mark, if any.
+	const missing = '-'
+	var tallies ['.' + 1]int
+	known := newRecent[float64](&c.cells)
+	for row := 0; row < len(scan.Values); row = known.recall(scan.Values, tallies[:], row+1) {
+		cell := c.Text(row)
 		value, decimal, doubtful, ok := parsePlain(cell)
-		if ok {
-			scan.exact++
-		} else {
+		switch {
+		case hasMissingCodes && c.entry.meansMissing(cell), !ok && isMissingNumber(cell):
+			value, decimal, doubtful, ok = math.NaN(), missing, 0, true
+		case !ok:
 			value, decimal, doubtful = scan.readDecorated(row, cell)
-		}
-		if ok && len(cell) >= len(".89999998") && decimal != 0 {
+		case doubtful != 0:
+			scan.exact++
+		case len(cell) >= len(".89999998") && decimal != 0:
 			value = withoutNoise(value, cell, decimal)
 		}
-		scan.Values[row] = value
-		switch {
+		switch scan.Values[row] = value; {
+		case ok && doubtful == 0:
+			tallies[decimal]++
+			known.remember(row, value, int32(decimal))
 		case decimal == '.':
 			scan.points++
 		case decimal == ',':
@@ -184,11 +176,9 @@ func (c *Column) scanNumbers() *numberScan {
 		case doubtful == ',':
 			scan.doubtfulCommas = append(scan.doubtfulCommas, int32(row))
 		}
-		if ok && doubtful == 0 && size > 0 {
-			known[slot].word, known[slot].size = word, size
-			known[slot].value = plain{value, int32(scan.points - before[0]), int32(scan.commas - before[1])}
-		}
 	}
+	scan.exact += tallies[0] + tallies['.'] + tallies[',']
+	scan.points, scan.commas = scan.points+tallies['.'], scan.commas+tallies[',']
 	// Among mostly bare numbers, an L says low.
 	if scan.Unit == "L" && (2*scan.litres < scan.exact || scan.flagged > 0) {
 		scan.Unit = ""
@@ -209,7 +199,7 @@ func (s *numberScan) readDecorated(row int, cell string) (value float64, decimal
 		if isUndetected(cell) {
 			s.undetected = append(s.undetected, int32(row))
 			s.censor(row, -1)
-		} else if !isMissingNumber(cell) {
+		} else {
 			s.Unreadable = append(s.Unreadable, row)
 		}
 		return math.NaN(), 0, 0

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"lbc/shared/bulk"
 )
 
 var (
@@ -145,8 +147,10 @@ func (r *roster) firstRows() (rows []int32) {
 // match returns the patient of each row of another table, and how many rows have none. It fails
 // where keys differ only in their spelling, or none of many match.
 func (r *roster) match(other *Table, columns ...*Column) (patients []int32, strangers int, err error) {
-	patients, found := make([]int32, other.Rows), make([]bool, r.size())
-	r.findAll(patients, func(row int) string { return identify(columns, row) })
+	patients, found := bulk.Make[int32](other.Rows), make([]bool, r.size())
+	bulk.Spans(other.Rows, func(from, to int) {
+		r.findAll(patients[from:to], func(i int) string { return identify(columns, from+i) })
+	})
 	for _, patient := range patients {
 		if patient == absent {
 			strangers++

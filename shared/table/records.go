@@ -30,7 +30,7 @@ func (r *recordReader) next() ([]string, error) {
 	for start := 0; len(record) < widestLine; {
 		var cell string
 		end := -1
-		if start < len(text) && (text[start] == '"' || text[start] == ' ') {
+		if start < len(text) && text[start] <= '"' {
 			var err error
 			if cell, end, err = r.quotedCell(start); err != nil {
 				return nil, err

@@ -155,9 +155,7 @@ func (s *shaper) keepRows(rows []int32, columns []*Column) {
 		lines[i] = s.lines[row]
 	}
 	s.Rows, s.lines, s.Columns, s.Gaps = len(rows), lines, columns, true
-	for _, c := range columns {
-		c.setKind()
-	}
+	setKinds(columns, s.Rows)
 }
 
 // add types the columns, and numbers one whose name is taken.
@@ -177,8 +175,8 @@ func (s *shaper) add(columns []*Column) error {
 			c.Description += c.Name[len(name):]
 			s.notify("There is a column %q already, so the joined one is called %q.", name, c.Name)
 		}
-		c.setKind()
 	}
+	setKinds(columns, s.Rows)
 	s.Columns = append(s.Columns, columns...)
 	return s.checkRoom(0)
 }

@@ -42,6 +42,11 @@ func newTimeline(patients *roster, index []float64) *timeline {
 	return l
 }
 
+// fork returns the timeline with room of its own, for another core.
+func (l *timeline) fork() *timeline {
+	return &timeline{index: l.index, visits: l.visits, starts: l.starts, counts: make([]int32, len(l.counts))}
+}
+
 func timeless(rows int) []float64 {
 	return slices.Repeat([]float64{math.Inf(1)}, rows)
 }

@@ -1,6 +1,10 @@
 package sandbox
 
-import "github.com/tetratelabs/wazero/experimental"
+import (
+	"github.com/tetratelabs/wazero/experimental"
+
+	"lbc/shared/bulk"
+)
 
 // linearMemory is a module's memory, with room to grow. wazero's own is copied, and all of it
 // touched, whenever it grows. Room that is never used costs only addresses.
@@ -15,7 +19,7 @@ func allocateMemory(_, limit uint64) experimental.LinearMemory {
 
 func (m *linearMemory) Reallocate(size uint64) []byte {
 	if size > uint64(cap(m.bytes)) {
-		m.bytes = append(make([]byte, 0, min(2*size, m.limit)), m.bytes...)
+		m.bytes = bulk.Grow(m.bytes, int(min(2*size, m.limit))-len(m.bytes))
 	}
 	m.bytes = m.bytes[:size]
 	return m.bytes

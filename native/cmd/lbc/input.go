@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lbc/shared/binned"
+	"lbc/shared/bulk"
 	"lbc/shared/card"
 	"lbc/shared/prepare"
 	"lbc/shared/table"
@@ -81,7 +82,7 @@ func (t *tableFlags) checkFiles(inputs []string, outputs ...string) error {
 
 // readTable stops one byte past the limit, which the reader then refuses in its own words.
 func readTable(command *cobra.Command, path string) ([]byte, error) {
-	var data bytes.Buffer
+	data := &bytes.Buffer{}
 	source := command.InOrStdin()
 	if path != "-" {
 		file, err := os.Open(path)
@@ -91,7 +92,7 @@ func readTable(command *cobra.Command, path string) ([]byte, error) {
 		defer func() { _ = file.Close() }()
 		source = file
 		if info, err := file.Stat(); err == nil {
-			data.Grow(int(min(info.Size(), table.MaxBytes+1)) + bytes.MinRead)
+			data = bytes.NewBuffer(bulk.Make[byte](int(min(info.Size(), table.MaxBytes+1)) + bytes.MinRead)[:0])
 		}
 	}
 	_, err := data.ReadFrom(io.LimitReader(source, table.MaxBytes+1))

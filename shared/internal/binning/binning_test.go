@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sort"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -192,6 +193,26 @@ func TestCountsAndLevelsAreThoseOfAPlainSort(t *testing.T) {
 			}
 			if int(got) != want {
 				t.Fatalf("%v has level %d, want %d", values[row], got, want)
+			}
+		}
+	})
+}
+
+func TestAssignAgreesWithASearch(t *testing.T) {
+	number := rapid.OneOf(rapid.Float64(), rapid.Float64Range(-3, 3), rapid.SampledFrom([]float64{0, 1, 5e-324, math.MaxFloat64, -math.MaxFloat64}))
+	rapid.Check(t, func(t *rapid.T) {
+		cuts := slices.Compact(slices.Sorted(slices.Values(rapid.SliceOfN(number, 0, 40).Draw(t, "cuts"))))
+		values := rapid.SliceOf(number).Draw(t, "values")
+		for _, cut := range cuts[:rapid.IntRange(0, len(cuts)).Draw(t, "cuts as values")] {
+			values = append(values, cut, math.Nextafter(cut, math.Inf(-1)), math.Nextafter(cut, math.Inf(1)), math.NaN())
+		}
+		for i, got := range Assign(cuts, values) {
+			want := binned.Cell(sort.Search(len(cuts), func(level int) bool { return values[i] < cuts[level] }))
+			if math.IsNaN(values[i]) {
+				want = binned.Missing
+			}
+			if got != want {
+				t.Fatalf("%v is at level %d, want %d", values[i], got, want)
 			}
 		}
 	})

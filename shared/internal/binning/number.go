@@ -60,24 +60,35 @@ func (d *Distribution) Levels(words []string, wordCuts []float64, tableRows int)
 
 // Assign returns the level of each value, and binned.Missing for NaN.
 func Assign(cuts, values []float64) []binned.Cell {
-	// A search of five steps without a loop or a branch, neither of which could be predicted.
-	var padded [32]float64
-	for i := copy(padded[:], cuts); i < len(padded); i++ {
-		padded[i] = math.NaN()
+	// Few of many even steps hold a cut, so the processor can guess that a value has its step's first level.
+	const mostSteps = 1024
+	last := min(len(values), mostSteps)
+	first := make([]binned.Cell, last+1)
+	var low, scale float64
+	if len(cuts) > 0 {
+		low, scale = cuts[0], float64(max(last-1, 0))/(cuts[len(cuts)-1]-cuts[0])
 	}
-	cells := make([]binned.Cell, len(values))
-	for row, value := range values {
-		level := 16 * count(value >= padded[15])
-		level += 8 * count(value >= padded[(level+7)&31])
-		level += 4 * count(value >= padded[(level+3)&31])
-		level += 2 * count(value >= padded[(level+1)&31])
-		// NaN is at level 0, one above Missing.
-		cells[row] = binned.Cell(level + count(value >= padded[level&31]) - count(math.IsNaN(value)))
+	step := func(value float64) int {
+		at := int((value - low) * scale)
+		at = at&^(at>>63) - last
+		return last + at&(at>>63)
 	}
-	for row := 0; len(cuts) >= len(padded) && row < len(cells); row++ {
-		for cells[row] >= 0 && int(cells[row]) < len(cuts) && values[row] >= cuts[cells[row]] {
-			cells[row]++
+	for level, cut := range cuts {
+		if at := step(cut); at < last {
+			first[at+1] = binned.Cell(level + 1)
 		}
+	}
+	for at := range last {
+		first[at+1] = max(first[at+1], first[at])
+	}
+	cells, ended := make([]binned.Cell, len(values)), append(slices.Clip(cuts), math.NaN())
+	for row, value := range values {
+		level := first[step(value)]
+		for value >= ended[level] {
+			level++
+		}
+		// NaN is at level 0, one above Missing.
+		cells[row] = level - binned.Cell(count(math.IsNaN(value)))
 	}
 	return cells
 }

@@ -1,0 +1,141 @@
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"lbc/shared/bulk"
+	"lbc/shared/table/recipe"
+)
+
+// test is one of a long table's tests, with the rows that can count.
+type test struct {
+	name string
+	rows []int32
+	// unit is the first that a result states, and otherUnit one that differs. Each has its line.
+	unit, otherUnit string
+	line, otherLine int
+}
+
+func (t *test) noteUnit(unit string, line int) {
+	switch {
+	case unit == t.unit || t.otherUnit != "" || IsMissing(unit):
+	case t.unit == "":
+		t.unit, t.line = unit, line
+	case UnitKey(unit) != UnitKey(t.unit):
+		t.otherUnit, t.otherLine = unit, line
+	}
+}
+
+// menu holds tests in the order of their first rows.
+type menu struct {
+	tests []*test
+	byKey map[string]*test
+}
+
+func (m *menu) find(name string) *test {
+	key := HeaderKey(name)
+	if m.byKey[key] == nil {
+		m.byKey[key] = &test{name: strings.Join(strings.Fields(name), " ")}
+		m.tests = append(m.tests, m.byKey[key])
+	}
+	return m.byKey[key]
+}
+
+// gather has each core take a stretch of the table.
+func (j *join) gather() ([]*test, error) {
+	cores := bulk.Cores(j.Rows)
+	parts, faults := make([][]*test, cores), make([]error, cores)
+	bulk.Each(cores, j.Rows, func(i int) { parts[i], faults[i] = j.gatherRows(i*j.Rows/cores, (i+1)*j.Rows/cores) })
+	all := menu{byKey: map[string]*test{}}
+	for _, part := range slices.Concat(parts...) {
+		t := all.find(part.name)
+		t.rows = append(t.rows, part.rows...)
+		t.noteUnit(part.unit, part.line)
+		t.noteUnit(part.otherUnit, part.otherLine)
+	}
+	return all.tests, cmp.Or(cmp.Or(faults...), j.main.checkRoom(len(all.tests)))
+}
+
+func (j *join) gatherRows(from, to int) ([]*test, error) {
+	l, found, bySpelling := j.long, menu{byKey: map[string]*test{}}, map[string]*test{}
+	for row := from; row < to; row++ {
+		var name string
+		for _, c := range l.tests {
+			if name = l.word(c, row); name != "" {
+				break
+			}
+		}
+		t := bySpelling[name]
+		if t == nil && name != "" {
+			if len(name) > maxNameBytes {
+				return nil, nameTooLong(j.Line(row))
+			}
+			t = found.find(name)
+			bySpelling[name] = t
+			if err := j.main.checkRoom(len(found.tests)); err != nil {
+				return nil, err
+			}
+		}
+		if t == nil || j.patients[row] == absent || l.value(row) == "" {
+			continue
+		}
+		if t.rows = append(t.rows, int32(row)); l.unit != nil {
+			t.noteUnit(l.word(l.unit, row), j.Line(row))
+		}
+	}
+	return found.tests, nil
+}
+
+// tests returns a column for each test.
+func (j *join) tests() ([]*Column, error) {
+	tests, err := j.gather()
+	if err != nil {
+		return nil, err
+	}
+	made, cores := &Table{Rows: j.main.Rows, Columns: make([]*Column, len(tests)), options: j.options}, bulk.Cores(j.Rows)
+	bulk.Each(cores, j.Rows, func(core int) {
+		own := j.timeline.fork()
+		var results []result
+		for i := core; i < len(tests); i += cores {
+			results = slices.Grow(results[:0], len(tests[i].rows))
+			for _, row := range tests[i].rows {
+				results = append(results, j.result(j.patients[row], int(row)))
+			}
+			made.Columns[i] = j.column(tests[i], results, own)
+		}
+	})
+	made.splitBloodPressures()
+	for _, c := range made.Columns {
+		c.field = j.options.Dictionary.find(c.Name)
+		c.adoptField(true)
+	}
+	if l := j.long; l.values != nil {
+		j.main.notify("%s has one result in each row: %q gave %s, with the %s value of %q.",
+			j.name, l.tests[0].Name, counted(len(tests), "column"), cmp.Or(j.main.plan.Pick, recipe.Last), l.values[0].Name)
+	}
+	return made.Columns, nil
+}
+
+func (j *join) column(t *test, results []result, timeline *timeline) *Column {
+	l, plan, model := j.long, j.main.plan, &Column{Name: t.name, table: j.Table}
+	if strings.Trim(t.unit, "0123456789") != "" { // A concept's number is no unit.
+		model.Unit = strings.Clone(t.unit)
+	}
+	if isDigit(t.name[0]) && l.names[l.tests[0]] == nil && l.tests[0].Kind == Number {
+		model.Name = strings.TrimSuffix(strings.TrimSuffix(PlainWords(l.tests[0].Name), "id"), " ") + " " + t.name
+	}
+	read := func(rows []int32) *Column { return l.read(model, rows) }
+	prefer, fault := preference(plan.Pick, results, read)
+	c := read(timeline.choose(results, plan.Window, prefer))
+	if c.fault = fault; t.otherUnit != "" {
+		c.fault = fmt.Errorf("%s has the test %q in two units, %s on line %d and %s on line %d: convert it to one unit, or leave it out",
+			j.name, c.Name, t.unit, t.line, t.otherUnit, t.otherLine)
+	}
+	if l.values == nil {
+		c.cells = j.ticks(func(row int) bool { return c.Text(row) != "" })
+	}
+	return c
+}
