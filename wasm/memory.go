@@ -9,7 +9,7 @@ import (
 
 const (
 	// roomPerByte is about how much memory a file needs on its way to a prepared table.
-	roomPerByte = 16
+	roomPerByte = 8
 	mostRoom    = 1 << 30
 )
 

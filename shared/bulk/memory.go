@@ -6,17 +6,23 @@ import "unsafe"
 
 const largePage = 2 << 20
 
-// Make is make for a slice that may be very large. Touching new memory in small pages can take longer
-// than all the work that is done in it.
+// Make is make for a slice that may be very large, and will be filled. Touching new memory can take
+// longer than all the work that is done in it.
 func Make[T any](length int) []T {
 	made := make([]T, length)
-	var item T
-	if size := length * int(unsafe.Sizeof(item)); size >= 2*largePage {
-		start := unsafe.Pointer(unsafe.SliceData(made))
-		toBoundary := int(-uintptr(start) % largePage)
-		adviseLargePages(unsafe.Slice((*byte)(start), size)[toBoundary:])
-	}
+	Expect(made)
 	return made
+}
+
+// Expect says that new memory is about to be filled, and perhaps its spare capacity later. It gets
+// large pages, which an idle core fetches.
+func Expect[T any](items []T) {
+	var item T
+	if size := int(unsafe.Sizeof(item)); len(items)*size >= 2*largePage {
+		start := unsafe.Pointer(unsafe.SliceData(items))
+		toBoundary := int(-uintptr(start) % largePage)
+		fetchPages(unsafe.Slice((*byte)(start), cap(items)*size)[toBoundary : len(items)*size])
+	}
 }
 
 // Grow is slices.Grow through Make, without room to spare.

@@ -1,7 +1,21 @@
 package bulk
 
-import "syscall"
+import (
+	"runtime"
+	"slices"
 
-func adviseLargePages(memory []byte) {
-	_ = syscall.Madvise(memory, syscall.MADV_HUGEPAGE) // Only advice.
+	"golang.org/x/sys/unix"
+)
+
+// Both calls are only advice, and change no byte.
+func fetchPages(memory []byte) {
+	_ = unix.Madvise(memory[:cap(memory)], unix.MADV_HUGEPAGE)
+	if runtime.GOMAXPROCS(0) > 1 {
+		go func() {
+			// Each call holds a lock that other mappings wait for.
+			for pages := range slices.Chunk(memory[largePage:], largePage) {
+				_ = unix.Madvise(pages, unix.MADV_POPULATE_WRITE)
+			}
+		}()
+	}
 }

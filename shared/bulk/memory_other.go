@@ -2,4 +2,4 @@
 
 package bulk
 
-func adviseLargePages([]byte) {}
+func fetchPages([]byte) {}

@@ -2,6 +2,7 @@
 package prompt
 
 import (
+	"cmp"
 	"errors"
 	"hash/fnv"
 	"math/rand/v2"
@@ -94,6 +95,7 @@ func (l *Layout) Parts(table *binned.Table, row int) []Part {
 
 // clauses keeps an empty known cell, as "unknown", so that the other columns keep their places.
 func (l *Layout) clauses(table *binned.Table, row int) (known, added []string) {
+	known = make([]string, 0, cmp.Or(len(l.Only), len(table.Rows[row])))
 	for i, cell := range table.Rows[row] {
 		column := &table.Schema.Columns[i]
 		if column.New && cell == binned.Missing || l.Only != nil && !slices.Contains(l.Only, column.Name) {
@@ -141,8 +143,10 @@ func shuffled(clauses []string, seed uint64) []string {
 
 // OneLine keeps a user's text from starting a line of its own in a prompt.
 func OneLine(text string) string {
-	if !strings.ContainsAny(text, "\t\n\r") {
-		return text
+	for i := range len(text) {
+		if b := text[i]; b <= '\r' && (b == '\t' || b == '\n' || b == '\r') {
+			return strings.Join(strings.Fields(text), " ")
+		}
 	}
-	return strings.Join(strings.Fields(text), " ")
+	return text
 }

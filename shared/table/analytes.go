@@ -61,26 +61,35 @@ func (j *join) gather() ([]*test, error) {
 
 func (j *join) gatherRows(from, to int) ([]*test, error) {
 	l, found, bySpelling := j.long, menu{byKey: map[string]*test{}}, map[string]*test{}
+	// Most names are told apart by their ends and length, which is far quicker than the map.
+	var lately [1024]struct {
+		name string
+		test *test
+	}
 	for row := from; row < to; row++ {
-		var name string
-		for _, c := range l.tests {
-			if name = l.word(c, row); name != "" {
-				break
-			}
+		name := l.name(row)
+		if name == "" {
+			continue
 		}
-		t := bySpelling[name]
-		if t == nil && name != "" {
+		last := &lately[(961*len(name)+31*int(name[0])+7*int(name[len(name)/2])+int(name[len(name)-1]))%len(lately)]
+		if last.name != name {
 			if len(name) > maxNameBytes {
 				return nil, nameTooLong(j.Line(row))
 			}
-			t = found.find(name)
-			bySpelling[name] = t
+			if bySpelling[name] == nil {
+				bySpelling[name] = found.find(name)
+			}
 			if err := j.main.checkRoom(len(found.tests)); err != nil {
 				return nil, err
 			}
+			last.name, last.test = name, bySpelling[name]
 		}
-		if t == nil || j.patients[row] == absent || l.value(row) == "" {
+		if j.patients[row] == absent || l.value(row) == "" {
 			continue
+		}
+		t := last.test
+		if len(t.rows) == cap(t.rows) {
+			t.rows = slices.Grow(t.rows, 2*len(t.rows))
 		}
 		if t.rows = append(t.rows, int32(row)); l.unit != nil {
 			t.noteUnit(l.word(l.unit, row), j.Line(row))

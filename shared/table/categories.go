@@ -60,13 +60,30 @@ type spelling struct {
 	missing   bool
 }
 
-// spellings returns the distinct texts, with codes turned into labels, and each row's index.
-func (c *Column) spellings() ([]spelling, []int32) {
+// spellings is a column's distinct texts, with codes turned into labels, and each row's index among them.
+type spellings struct {
+	distinct []spelling
+	indexes  []int32
+}
+
+// recoded gives each row its spelling's code.
+func (s *spellings) recoded(codes []int32) []int32 {
+	rows := make([]int32, len(s.indexes))
+	for row, index := range s.indexes {
+		rows[row] = codes[index]
+	}
+	return rows
+}
+
+func (c *Column) spellings() *spellings {
+	if c.spelled != nil {
+		return c.spelled
+	}
 	var distinct []spelling
 	indexes := make([]int32, c.table.Rows)
 	seen := map[string]int32{}
 	var counts []int
-	known := newRecent[int32](&c.cells)
+	known := newRecent[int32](&c.cells, 1024)
 	for row := 0; row < len(indexes); row = known.recall(indexes, counts, row+1) {
 		cell := c.Text(row)
 		index, ok := seen[cell]
@@ -84,7 +101,8 @@ func (c *Column) spellings() ([]spelling, []int32) {
 	for i, count := range counts {
 		distinct[i].count = count
 	}
-	return distinct, indexes
+	c.spelled = &spellings{distinct, indexes}
+	return c.spelled
 }
 
 // isDash reports a cell that means missing, except beside "+".
@@ -98,7 +116,7 @@ func (c *Column) Categories() *Categories {
 	if c.categories != nil {
 		return c.categories
 	}
-	distinct, codes := c.spellings()
+	distinct := slices.Clone(c.spellings().distinct)
 	byKey := make(map[string]int32, len(distinct))
 	for i, s := range distinct {
 		if !s.missing {
@@ -123,7 +141,7 @@ func (c *Column) Categories() *Categories {
 		}
 		return cmp.Or(b.count-a.count, strings.Compare(a.text, b.text))
 	})
-	result := &Categories{Codes: codes}
+	result := &Categories{}
 	recode := slices.Repeat([]int32{Missing}, len(distinct))
 	for at, i := range order {
 		if at == 0 || distinct[i].key != distinct[order[at-1]].key {
@@ -133,10 +151,7 @@ func (c *Column) Categories() *Categories {
 		recode[i] = int32(len(result.Values) - 1)
 		result.Counts[recode[i]] += distinct[i].count
 	}
-	for row, index := range codes {
-		codes[row] = recode[index]
-	}
-	c.categories = result
+	result.Codes, c.categories = c.spellings().recoded(recode), result
 	return result
 }
 
@@ -149,7 +164,7 @@ func (c *Column) CodesAmong(known []string) []int32 {
 			byKey[ValueKey(value)] = int32(i)
 		}
 	}
-	distinct, codes := c.spellings()
+	distinct := c.spellings().distinct
 	recode := make([]int32, len(distinct))
 	for i, s := range distinct {
 		position, ok := findKey(byKey, s.key, false)
@@ -162,10 +177,7 @@ func (c *Column) CodesAmong(known []string) []int32 {
 			recode[i] = Unknown
 		}
 	}
-	for row, index := range codes {
-		codes[row] = recode[index]
-	}
-	return codes
+	return c.spellings().recoded(recode)
 }
 
 // Label returns the dictionary's meaning of a code, or else the value itself.

@@ -194,7 +194,7 @@ func (t *Table) readQuestion(boxes []*Column, unopened []bool) error {
 		}
 	}
 	for i, c := range boxes {
-		c.cells, c.Question, c.categories = answers[i], question, nil
+		c.cells, c.Question, c.spelled, c.categories = answers[i], question, nil, nil
 		if c.field == nil || c.field.codes != nil || c.field.description == "" {
 			c.Description = question.Description + ": " + c.box.choice
 			c.Opaque = isOpaque(c.Description) && !c.Coded

@@ -62,6 +62,7 @@ type Column struct {
 	fault      error
 	labels     *codeList
 	scan       *numberScan
+	spelled    *spellings
 	categories *Categories
 	// nominal is a data frame's word that numbers are only names.
 	nominal bool

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"regexp"
+	"runtime"
 	"strings"
 )
 
@@ -17,32 +18,51 @@ func readDelimited(text []byte) (*grid, error) {
 	} else {
 		source.separator = findSeparator(text[:min(len(text), sniffBytes)])
 	}
+	reader := newRecordReader(text, source.separator)
+	if err := source.readRows(reader, func() bool { return len(source.lines) < rowsToForecast }); err != nil || reader.rest == "" {
+		return source, err
+	}
+	source.reserve(float64(len(text)) / float64(len(text)-len(reader.rest)))
+	parts := make([]stretch, min(runtime.GOMAXPROCS(0), len(reader.rest)/stretchBytes))
+	for reader.rest != "" {
+		if len(parts) > 1 && source.readAhead(reader, parts) {
+			continue
+		}
+		end := len(reader.rest) - stretchBytes
+		if err := source.readRows(reader, func() bool { return len(reader.rest) > end }); err != nil {
+			return nil, err
+		}
+	}
+	return source, nil
+}
+
+func (g *grid) readRows(reader *recordReader, more func() bool) error {
+	// Only a grid that has its columns can have plain rows.
 	var plain *plainReader
-	for reader := newRecordReader(text, source.separator); reader.rest != ""; {
+	if len(g.columns) > 0 {
+		plain = newPlainReader(g, reader)
+	}
+	for reader.rest != "" && more() {
 		if plain != nil && plain.addRows() {
 			continue
 		}
 		line := reader.line
 		record, err := reader.next()
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if reader.line > line+1 && swallowsRows(record, source.separator) {
-			return nil, misplacedQuote(line)
+		if reader.line > line+1 && swallowsRows(record, g.separator) {
+			return misplacedQuote(line)
 		}
-		added, err := source.addRow(line, record)
+		added, err := g.addRow(line, record)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if added {
-			source.widths = append(source.widths, uint16(min(len(record), math.MaxUint16)))
-			if len(source.lines) == rowsToForecast {
-				source.reserve(float64(len(text)) / float64(len(text)-len(reader.rest)))
-				plain = newPlainReader(source, reader)
-			}
+			g.widths = append(g.widths, uint16(min(len(record), math.MaxUint16)))
 		}
 	}
-	return source, nil
+	return nil
 }
 
 // swallowsRows reports a cell whose lines are whole rows, as between two ditto marks in one column.

@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unsafe"
@@ -27,6 +28,14 @@ func newCells(blanks int) cells {
 func (c *cells) add(cell string) {
 	c.text = append(c.text, cell...)
 	c.offsets = append(c.offsets, uint32(len(c.text)))
+}
+
+func (c *cells) extend(more *cells) {
+	first, before := len(c.offsets), uint32(len(c.text))
+	c.text, c.offsets = append(c.text, more.text...), slices.Grow(c.offsets, len(more.offsets)-1)[:first+len(more.offsets)-1]
+	for i, offset := range more.offsets[1:] {
+		c.offsets[first+i] = before + offset
+	}
 }
 
 // truncate takes back cells that no string points to yet.

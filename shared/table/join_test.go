@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -114,6 +115,24 @@ func TestJoinsAgreeWithASearchOfEveryResult(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestCoresShareALongTableWithoutChangingIt(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+	const filler = 40_000
+	earlier := strings.Repeat("1,Urea,5,mmol/L,2024-03-01 10:00\n", filler)
+	shaped := mustShape(t, at("admitted"), admissions, "patient_id,test,value,unit,date\n"+
+		"1,Sodium,141,,2024-03-09 10:00\n2,CRP,4,mg/L,2024-03-09 10:00\n"+earlier+
+		"2,Albumin,38,g/L,2024-03-09 10:00\n1,sodium,139,mmol/L,2024-03-09 10:00\n"+earlier+
+		"1,Urea,6,mmol/L,9 March 2024 10:00\n1,Urea,7,mmol/L,2024-03-10 08:01\n"+earlier+"1,CRP,1,mg/dL,2024-03-09 10:00\n")
+	var got []string
+	for _, c := range shaped.Columns[2:] {
+		got = append(got, strings.Join([]string{c.Name, c.Unit, c.Text(0), c.Text(1)}, "|"))
+	}
+	wantEqual(t, got, []string{"Sodium|mmol/L|139|", "CRP|mg/L|1|4", "Urea|mmol/L|6|", "Albumin|g/L||38"})
+	if _, err := shaped.Column("CRP").Numbers(); err == nil || !strings.Contains(err.Error(), fmt.Sprintf("mg/L on line 3 and mg/dL on line %d", 3*filler+8)) {
+		t.Errorf("the two units give %v", err)
+	}
 }
 
 func TestHospitalsLayouts(t *testing.T) {

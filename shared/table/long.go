@@ -123,6 +123,14 @@ func (l *longLayout) word(c *Column, row int) string {
 	}
 }
 
+// name is empty for a row without a test.
+func (l *longLayout) name(row int) (name string) {
+	for i := 0; i < len(l.tests) && name == ""; i++ {
+		name = l.word(l.tests[i], row)
+	}
+	return name
+}
+
 // omopSigns are the concepts of operator_concept_id.
 var omopSigns = map[string]string{"4171756": "<", "4171754": "<=", "4172704": ">", "4171755": ">="}
 

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
 
 	"lbc/shared/bulk"
 )
@@ -22,25 +24,37 @@ type moments struct {
 // moments reads dates with their times. It fails as Dates does.
 func (c *Column) moments() (*moments, error) {
 	m := &moments{seconds: bulk.Make[float64](c.table.Rows)}
-	var days []float64
-	for row := range m.seconds {
-		cell := c.Text(row)
-		day, clock := isoDay(cell), ""
-		switch {
-		case cell == "":
-		case !math.IsNaN(day):
-			clock = cell[len("2006-01-02"):]
-		default:
-			if days == nil {
-				var err error
-				if days, err = c.Dates(); err != nil {
-					return nil, err
-				}
+	var guard sync.Mutex
+	var others []int
+	bulk.Spans(len(m.seconds), func(from, to int) {
+		timed, own := false, []int(nil)
+		for row := from; row < to; row++ {
+			cell := c.Text(row)
+			m.seconds[row] = isoDay(cell) * secondsPerDay
+			if clock := plainClock(cell[min(len(cell), len(time.DateOnly)):]); clock >= 0 && !math.IsNaN(m.seconds[row]) {
+				m.seconds[row], timed = m.seconds[row]+float64(clock), timed || clock > 0
+			} else if cell != "" {
+				own = append(own, row)
 			}
-			day, clock = days[row], clockOfNumber(cell)
 		}
-		m.seconds[row] = day * secondsPerDay
-		m.addClock(row, clock)
+		guard.Lock()
+		defer guard.Unlock()
+		m.timed, others = m.timed || timed, append(others, own...)
+	})
+	var days []float64
+	for _, row := range others {
+		if !math.IsNaN(m.seconds[row]) {
+			m.addClock(row, c.Text(row)[len(time.DateOnly):])
+			continue
+		}
+		if days == nil {
+			var err error
+			if days, err = c.Dates(); err != nil {
+				return nil, err
+			}
+		}
+		m.seconds[row] = days[row] * secondsPerDay
+		m.addClock(row, clockOfNumber(c.Text(row)))
 	}
 	return m, nil
 }
@@ -84,20 +98,27 @@ var (
 	onlyClock    = regexp.MustCompile(`(?i)^\d\d?:\d\d(:\d\d)?( ?[ap]m)?$`)
 )
 
+// plainClock returns the seconds in what usually follows a date, and is negative for any other text.
+func plainClock(text string) int {
+	switch {
+	case text == "":
+		return 0
+	case len(text) < len(" 15:04") || text[3] != ':' || isDigit(text[0]):
+		return -1
+	case len(text) == len(" 15:04"):
+		return 3600*twoDigits(text, 1) + 60*twoDigits(text, 4)
+	case len(text) == len(" 15:04:05"):
+		return 3600*twoDigits(text, 1) + 60*twoDigits(text, 4) + twoDigits(text, 7)
+	default:
+		return -1
+	}
+}
+
 // addClock adds the time of day in a text, if it has one.
 func (m *moments) addClock(row int, text string) {
-	if text == "" {
+	if seconds := plainClock(text); seconds >= 0 {
+		m.seconds[row], m.timed = m.seconds[row]+float64(seconds), m.timed || seconds > 0
 		return
-	}
-	if len(text) == len(" 15:04:05") || len(text) == len(" 15:04") {
-		seconds := 3600*twoDigits(text, 1) + 60*twoDigits(text, 4)
-		if len(text) > len(" 15:04") {
-			seconds += twoDigits(text, 7)
-		}
-		if seconds >= 0 && text[3] == ':' && !isDigit(text[0]) {
-			m.seconds[row], m.timed = m.seconds[row]+float64(seconds), m.timed || seconds > 0
-			return
-		}
 	}
 	parts := writtenClock.FindStringSubmatch(text)
 	if parts == nil {

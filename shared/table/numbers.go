@@ -149,7 +149,7 @@ func (c *Column) scanNumbers() *numberScan {
 	// What is missing, or a plain number in no doubt, is only tallied: by its decimal mark, if any.
 	const missing = '-'
 	var tallies ['.' + 1]int
-	known := newRecent[float64](&c.cells)
+	known := newRecent[float64](&c.cells, 8192)
 	for row := 0; row < len(scan.Values); row = known.recall(scan.Values, tallies[:], row+1) {
 		cell := c.Text(row)
 		value, decimal, doubtful, ok := parsePlain(cell)

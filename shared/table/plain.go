@@ -44,7 +44,7 @@ func (p *plainReader) addRows() bool {
 	if len(p.marks) <= width {
 		p.markBlock()
 	}
-	rows, most := 0, min(p.run, g.roomForRows-1-len(g.lines), MaxCells/width-len(g.lines), (len(p.marks)-1)/width)
+	rows, most := 0, min(p.run, MaxCells/width-len(g.lines), (len(p.marks)-1)/width)
 	for rows < most && p.block[p.marks[(rows+1)*width]] == '\n' {
 		rows++
 	}
@@ -104,10 +104,13 @@ func (p *plainReader) addCells(column, rows int) int {
 		ending = '\n'
 	}
 	for row := 0; row < rows; row++ {
-		if row += p.addShortCells(c, p.marks[row*width+column:], rows-row, width, ending); row == rows {
-			break
-		}
 		start, end := int(p.marks[row*width+column])+1, int(p.marks[row*width+column+1])
+		if end-start <= wordBytes {
+			if short := p.addShortCells(c, p.marks[row*width+column:], rows-row, width, ending); short > 0 {
+				row += short - 1
+				continue
+			}
+		}
 		cell := unsafe.String(unsafe.SliceData(p.block), len(p.block))[start:end]
 		if p.block[end] != ending {
 			return row

@@ -30,43 +30,49 @@ type remembered[T any] struct {
 	value T
 }
 
-func newRecent[T any](c *cells) recent[T] {
-	const mostBits = 13
-	return recent[T]{c, make([]remembered[T], 1<<min(bits.Len(uint(len(c.offsets)/2)), mostBits))}
+func newRecent[T any](c *cells, mostValues int) recent[T] {
+	return recent[T]{c, make([]remembered[T], 1<<bits.Len(uint(min(len(c.offsets), mostValues)-1)))}
 }
 
-func (r *recent[T]) slot(start, size uint32) (word uint64, slot *remembered[T]) {
-	word = *wordAt(r.text, int(start)) & (^uint64(0) >> ((32 - 4*size) & 63) >> ((32 - 4*size) & 63))
-	return word, &r.slots[word*0x9e3779b97f4a7c15>>40&uint64(len(r.slots)-1)]
+// wordOf is the cell at start, which fits. Two shifts, since one cannot clear all the bits.
+func wordOf(text []byte, start, size int) uint64 {
+	half := uint(4*(wordBytes-size)) % 64
+	return *wordAt(text, start) & (^uint64(0) >> half >> half)
 }
 
 // fits is false for a cell that is too long, or too near the end of its column.
-func (r *recent[T]) fits(start, size uint32) bool {
-	return size <= wordBytes && int(start)+wordBytes <= len(r.text)
+func fits(text []byte, start, size int) bool {
+	return (wordBytes-size)|(len(text)-wordBytes-start) >= 0
+}
+
+func slotOf(word uint64, slots int) int {
+	return int(word*0x9e3779b97f4a7c15>>40) & (slots - 1)
 }
 
 // remember keeps a row's value, and which tally its repeats add to.
 func (r *recent[T]) remember(row int, value T, tally int32) {
-	if start, size := r.offsets[row], r.offsets[row+1]-r.offsets[row]; r.fits(start, size) {
-		word, slot := r.slot(start, size)
-		*slot = remembered[T]{word, size + 1, tally, value}
+	if start, size := int(r.offsets[row]), len(r.at(row)); fits(r.text, start, size) {
+		word := wordOf(r.text, start, size)
+		r.slots[slotOf(word, len(r.slots))] = remembered[T]{word, uint32(size + 1), tally, value}
 	}
 }
 
 // recall fills in values from a row on, and returns the first row whose cell it does not remember.
 func (r *recent[T]) recall(values []T, tallies []int, row int) int {
-	for ; row < len(values); row++ {
-		start := r.offsets[row]
-		size := r.offsets[row+1] - start
-		if !r.fits(start, size) {
+	text, ends, slots := r.text, r.offsets[1:][:len(values)], r.slots
+	for start := int(r.offsets[row]); uint(row) < uint(len(values)); row++ {
+		size := int(ends[row]) - start
+		if !fits(text, start, size) {
 			break
 		}
-		word, slot := r.slot(start, size)
-		if (slot.word^word)|uint64(slot.size^(size+1)) != 0 {
+		word := wordOf(text, start, size)
+		slot := &slots[slotOf(word, len(slots))]
+		if (slot.word^word)|(uint64(slot.size)^uint64(size+1)) != 0 {
 			break
 		}
 		values[row] = slot.value
 		tallies[slot.tally]++
+		start += size
 	}
 	return row
 }

@@ -141,7 +141,7 @@ func (c *Column) withLinesOf(rows []int32) *Column {
 		Rows: len(rows), lines: make([]int32, len(rows)), options: from.options,
 		separator: from.separator, storesNumbers: from.storesNumbers, decimal: from.decimal, pointInDoubt: from.pointInDoubt,
 	}
-	copied.cells, copied.scan, copied.categories = cells{offsets: make([]uint32, 1, len(rows)+1)}, nil, nil
+	copied.cells, copied.scan, copied.spelled, copied.categories = cells{offsets: make([]uint32, 1, len(rows)+1)}, nil, nil, nil
 	for i, row := range rows {
 		copied.table.lines[i] = from.lines[max(row, 0)]
 	}

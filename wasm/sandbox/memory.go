@@ -18,10 +18,12 @@ func allocateMemory(_, limit uint64) experimental.LinearMemory {
 }
 
 func (m *linearMemory) Reallocate(size uint64) []byte {
-	if size > uint64(cap(m.bytes)) {
-		m.bytes = bulk.Grow(m.bytes, int(min(2*size, m.limit))-len(m.bytes))
+	used := m.bytes
+	if size > uint64(cap(used)) {
+		m.bytes = make([]byte, 0, min(2*size, m.limit))
 	}
-	m.bytes = m.bytes[:size]
+	bulk.Expect(m.bytes[len(m.bytes):size])
+	m.bytes = append(m.bytes, used[len(m.bytes):]...)[:size]
 	return m.bytes
 }
 
