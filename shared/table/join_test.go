@@ -129,7 +129,7 @@ func TestCoresShareALongTableWithoutChangingIt(t *testing.T) {
 	for _, c := range shaped.Columns[2:] {
 		got = append(got, strings.Join([]string{c.Name, c.Unit, c.Text(0), c.Text(1)}, "|"))
 	}
-	wantEqual(t, got, []string{"Sodium|mmol/L|139|", "CRP|mg/L|1|4", "Urea|mmol/L|6|", "Albumin|g/L||38"})
+	wantEqual(t, strings.Join(got, " "), "Sodium|mmol/L|139| CRP|mg/L|1|4 Urea|mmol/L|6| Albumin|g/L||38")
 	if _, err := shaped.Column("CRP").Numbers(); err == nil || !strings.Contains(err.Error(), fmt.Sprintf("mg/L on line 3 and mg/dL on line %d", 3*filler+8)) {
 		t.Errorf("the two units give %v", err)
 	}
