@@ -5,6 +5,7 @@
 Each figure is seconds of wall time, and then of CPU time with lbc's included. It needs psutil.
 """
 
+import copy
 import os
 import subprocess
 import sys
@@ -50,6 +51,16 @@ def compare(rows: int) -> None:
     measure(f"{rows} rows: lbc predict", lambda: command("predict data/models/heart table.csv"))
     measure(f"{rows} rows: predict_proba", lambda: model.predict_proba(X))
     measure(f"{rows} rows: predict_proba again", lambda: model.predict_proba(X))
+    site = X.assign(troponin=random.normal(16 + 3 * (y == "yes"), 3).round(1), age=X["age"] + 1)
+    stated = [{"column": "troponin", "per": 1, "odds_ratio": 1.3}]
+    timed = lbc.Classifier(judge="atlas", options={"time": "days", "horizon": [365, 1825]})
+    centres = lbc.Classifier(judge="atlas", options={"centre": "hospital"})
+    measure(f"{rows} rows: fit, timed", lambda: timed.fit(X.assign(days=random.integers(1, 3000, rows)), y))
+    hospitals = random.choice(["york", "hull", "bath"], rows)
+    measure(f"{rows} rows: fit, centres", lambda: centres.fit(X.assign(hospital=hospitals), y))
+    measure(f"{rows} rows: evaluate", lambda: model.evaluate(site, y, by="sex", compare="age"))
+    measure(f"{rows} rows: adapt, effects", lambda: copy.copy(model).adapt(site, effects=stated))
+    measure(f"{rows} rows: adapt, outcomes", lambda: copy.copy(model).adapt(site, y))
     measure("1 row: predict_proba, 100 times", lambda: [model.predict_proba(X[:1]) for _ in range(100)])
 
 
@@ -78,6 +89,6 @@ if __name__ == "__main__":
         os.chdir(folder)
         os.environ["XDG_CACHE_HOME"] = folder
         command("example .")
-        for size in sys.argv[1:] or ["400", "200000"]:
+        for size in sys.argv[1:] or ["400", "100000"]:
             compare(int(size))
         stream()

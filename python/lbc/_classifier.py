@@ -23,6 +23,10 @@ from ._process import Error, notify, run
 from ._stored import Stored, StoredClient, kept_open
 
 Location = str | os.PathLike[str]
+ANOTHER_SITE = (
+    "these rows seem to be another site's, whose patients could get the results of training's with the same ID: "
+    "give their own files as join=, or join=[] for none"
+)
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -78,7 +82,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Train, as `lbc train` does. The outcome takes y's name, if it has one."""
-        for name in ("_stored", "classes_", "held_out_"):
+        for name in ("_stored", "_joined_to", "classes_", "held_out_"):
             self.__dict__.pop(name, None)
         frame, labels = self._frame(X, reset=True), _labels(X, y)
         options, target = self._training_options(), _target_name(frame, y)
@@ -104,6 +108,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         remembered = {"effects", "save-settings"} | (set() if "judge-url" in options else {"judge"})
         self._options = {name: value for name, value in options.items() if name not in remembered}
         self._stored = Stored(files, self._options)
+        if options.get("join"):
+            self._joined_to = set(frame.columns)
         return self
 
     def predict_proba(self, X: Any, **options: Any) -> np.ndarray:
@@ -113,7 +119,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         Options are flags of `lbc predict`, as in rename={"chol": "cholesterol"}.
         """
         check_is_fitted(self)
-        answer = self._client(options)._answer_frame(self._frame(X))
+        answer = self._client(frame := self._frame(X), options)._answer_frame(frame)
         if example := next(filter(None, answer["warnings"]), None):
             notify([f"some rows have warnings, which predict_frame lists, such as: {example}"])
         return np.column_stack([answer["p_" + name] for name in self._class_names])
@@ -126,18 +132,20 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def predict_frame(self, X: Any, **options: Any) -> pd.DataFrame:
         """Return the columns of `lbc predict` on X's index: each row's warnings, and any risks by horizon."""
         check_is_fitted(self)
-        answer = self._client(options).predict_frame(self._frame(X))
+        answer = self._client(frame := self._frame(X), options).predict_frame(frame)
         answer["prediction"] = answer["prediction"].map(dict(zip(self._class_names, self.classes_, strict=True)))
         return answer
 
     def adapt(self, X: Any, y: Any = None, **options: Any) -> Self:
         """Fix a site's new columns in a profile, as `lbc adapt` does. A row then gets one answer in any cohort.
 
-        With y, the site's outcomes refine it. Options are flags, such as effects, rename, flip and off.
+        With y, which may have gaps, the site's outcomes refine it. Options are flags, such as effects, rename and off.
         The profile replaces any earlier one.
         """
         check_is_fitted(self)
         options, model = snapshot(options), Stored(self._stored.files, self._options)
+        if hasattr(self, "_joined_to") and "join" not in options:
+            raise Error(ANOTHER_SITE)
         flags = {**options, "use-outcomes": y is not None, "out": "-"}
         site = model.run("adapt", flags, self._table(X, y, {**self._options, **options}))
         options.pop("effects", None)
@@ -148,7 +156,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Return the figures and the verdict of `lbc evaluate`. report="report.html" also writes its report."""
         check_is_fitted(self)
         options = snapshot(options)
-        table = self._table(X, _labels(X, y), {**self._stored.options, **options})
+        self._check_joins(self._frame(X), options)
+        table = self._table(X, _labels(X, y, gaps=True), {**self._stored.options, **options})
         return json.loads(self._stored.run("evaluate", {**options, "json": True}, table))
 
     def describe(self) -> str:
@@ -228,20 +237,30 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _table(self, X: Any, y: Any, options: Options) -> bytes:
         frame = self._frame(X)
         if y is not None:
-            frame = _with_outcome(frame, options.get("target", self._target), _labels(X, y))
+            frame = _with_outcome(frame, options.get("target", self._target), _labels(X, y, gaps=True))
         return encode(frame, options.get("id"))
 
-    def _client(self, options: Options) -> Client:
+    def _check_joins(self, frame: pd.DataFrame, options: Options) -> None:
+        """Training's files serve other rows of its own table, as cross-validation needs, and no other site's."""
+        inherited = hasattr(self, "_joined_to") and "join" not in options and "site" not in self._stored.options
+        if inherited and not self._joined_to.issuperset(frame.columns):
+            raise Error(ANOTHER_SITE)
+
+    def _client(self, frame: pd.DataFrame, options: Options) -> Client:
+        self._check_joins(frame, options)
         # A joined file may have gained patients since the last call.
         if options or "join" in self._stored.options:
             return StoredClient(self._stored, {**self._stored.options_for("stream"), **snapshot(options)})
-        return kept_open(self._stored, os.getpid())
+        return kept_open(self._stored)
 
 
-def _labels(X: Any, y: Any) -> np.ndarray:
+def _labels(X: Any, y: Any, gaps: bool = False) -> np.ndarray:
     if y is None:
         raise ValueError("Classifier requires y to be passed, but the target y is None")
     if np.any(pd.isna(np.asarray(y, dtype=object))):
+        if gaps:
+            check_consistent_length(X, y)
+            return np.asarray(y, dtype=object).ravel()
         raise ValueError("Input y contains NaN: drop the rows whose outcome is unknown")
     # scikit-learn would turn pandas' own integers and booleans into floats.
     labels = column_or_1d(y.astype(object).infer_objects().to_numpy() if isinstance(y, pd.Series) else y, warn=True)

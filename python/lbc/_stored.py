@@ -1,9 +1,9 @@
 """A model as the bytes of its files, which can be pickled, and which lbc opens on demand."""
 
-import functools
 import json
 import os
 import tempfile
+import weakref
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,14 +46,23 @@ class Stored:
 
 class StoredClient(Client):
     def __init__(self, stored: Stored, options: Options) -> None:
-        self._stored = stored
+        # A copy, so that a client that is kept open does not keep its model alive.
+        self._stored = Stored(stored.files, {})
         super().__init__("model", **options)
 
     def _model_argument(self, folder: Path) -> str:
         return self._stored.write(folder / "model")
 
 
-@functools.lru_cache(maxsize=4)
-def kept_open(stored: Stored, process_id: int) -> StoredClient:
-    """The models that predicted last stay open, and a search over hundreds does not leave a process for each."""
-    return StoredClient(stored, stored.options_for("stream"))
+MOST_OPEN = 4
+_open: weakref.WeakKeyDictionary[Stored, StoredClient] = weakref.WeakKeyDictionary()
+
+
+def kept_open(stored: Stored) -> StoredClient:
+    """The models that predicted last stay open for as long as they live. A search over hundreds leaves no crowd."""
+    running = _open.pop(stored, None)
+    client = _open[stored] = running or StoredClient(stored, stored.options_for("stream"))
+    for earlier in _open.keyrefs()[:-MOST_OPEN]:
+        if model := earlier():
+            _open.pop(model, None)
+    return client

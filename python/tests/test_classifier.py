@@ -79,6 +79,31 @@ def test_follow_up_and_joined_tables_pass_through(desk):
     assert "cholesterol" in model.describe()
     assert_allclose(model.predict_frame(X)[expected.columns], expected, rtol=0, atol=ROUNDING)
     assert_allclose(model.predict_proba(X)[:, 1], expected["risk_365"], rtol=0, atol=ROUNDING)
+    for call in (
+        lambda: model.predict(desk.site),
+        lambda: model.adapt(X),
+        lambda: model.evaluate(desk.site, desk.site_y),
+    ):
+        with pytest.raises(lbc.Error, match="another site's"):
+            call()
+    assert model.adapt(desk.site, join=[]).predict_proba(desk.site[:1]).shape == (1, 2)
+
+
+def test_a_sites_outcomes_may_have_gaps(desk):
+    some = desk.site_y.where(desk.site.index < 120)
+    assert "the outcomes of 120" in copy.copy(desk.fitted).adapt(desk.site, some).describe()
+    assert desk.fitted.evaluate(desk.site, some)["rows"]["no_outcome"] == 80
+
+
+def test_a_process_ends_with_its_model(desk):
+    models = [pickle.loads(pickle.dumps(desk.fitted)) for _ in range(6)]
+    children = []
+    for position in range(len(models)):
+        models[position].predict(desk.X[:1])
+        children.append(models[position]._client(desk.X, {})._process._child)
+    assert [child.poll() is None for child in children] == [False] * 2 + [True] * 4
+    models.clear()
+    assert all(child.poll() is not None for child in children)
 
 
 def test_a_centre_passes_through(desk):
