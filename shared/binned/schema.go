@@ -60,6 +60,9 @@ type Column struct {
 	// Centre marks the category that says which centre a row comes from. It chooses a baseline and is no
 	// predictor: an empty cell, like a new centre, gets the average.
 	Centre bool `json:"centre,omitempty"`
+	// Added marks one that a study lacked and its centres brought. Their rows came in levels of their own, so
+	// they are not recognised by it.
+	Added bool `json:"added,omitempty"`
 	// Ordered marks a category whose Levels are in their natural order, lowest first: I to IV, mild to
 	// severe, or bands of a number. A pool has no place in that order.
 	Ordered bool `json:"ordered,omitempty"`

@@ -13,7 +13,7 @@ import (
 type Centre struct {
 	Name string `json:"name"`
 	Rows int    `json:"rows"`
-	// Columns are the model's that it recorded, and Digest is that of its rows on those.
+	// Columns are the model's that it recorded, and Digest is that of its rows, as Own gives them.
 	Columns []int  `json:"columns"`
 	Digest  string `json:"digest"`
 	// From is the hash of the model that travelled to it. It is empty for those that began the model.
@@ -25,13 +25,23 @@ type Centre struct {
 
 // NewCentre describes a centre's labelled rows.
 func NewCentre(name string, rows *binned.Table) Centre {
-	columns := rows.Filled()
-	return Centre{Name: name, Rows: len(rows.Rows), Columns: columns, Digest: rows.Only(columns).Digest()}
+	centre := Centre{Name: name, Rows: len(rows.Rows), Columns: rows.Filled()}
+	centre.Digest = centre.Own(rows).Digest()
+	return centre
+}
+
+// Own returns a table, prepared for the model, on the columns by which the centre's rows are recognised.
+func (c *Centre) Own(rows *binned.Table) *binned.Table {
+	own := rows.Only(slices.DeleteFunc(slices.Clone(c.Columns), func(column int) bool { return rows.Schema.Columns[column].Added }))
+	for i := range own.Schema.Columns {
+		own.Schema.Columns[i].New = false
+	}
+	return own
 }
 
 // Gave reports whether a table, prepared for the model, has just the centre's rows.
 func (c *Centre) Gave(rows *binned.Table) bool {
-	return len(rows.Rows) == c.Rows && rows.Only(c.Columns).Digest() == c.Digest
+	return len(rows.Rows) == c.Rows && c.Own(rows).Digest() == c.Digest
 }
 
 func (m *Model) checkCentres() error {

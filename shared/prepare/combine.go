@@ -88,7 +88,7 @@ func matchAdded(contributions []Contribution) (added []addedColumn, places [][]i
 			if found[i] < 0 {
 				found[i], added, names = len(added), append(added, addedColumn{}), append(names, own[i])
 			}
-			if column.New = false; len(column.Levels) > len(added[found[i]].Levels) {
+			if column.New, column.Added = false, true; len(column.Levels) > len(added[found[i]].Levels) {
 				column.Levels = slices.Clone(column.Levels)
 				added[found[i]] = addedColumn{column, given}
 			}

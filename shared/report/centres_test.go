@@ -6,7 +6,19 @@ import (
 
 	"lbc/shared/binned"
 	"lbc/shared/card"
+	"lbc/shared/prepare"
 )
+
+func TestColumnsAfterTheCentresKeepTheirOwnWeights(t *testing.T) {
+	columns := []binned.Column{{Name: "age"}, {Name: "centre", Centre: true}, {Name: "troponin"}}
+	r := &Report{scored: []int{0}, input: Input{
+		Model:  &card.Model{Importance: []float64{0.3, 0, 0.7}},
+		Result: &prepare.Result{Table: &binned.Table{Schema: binned.Schema{Columns: columns}, Rows: [][]binned.Cell{{-1, -1, -1}}}},
+	}}
+	if known, _ := r.columns(); len(known) != 2 || known[0].Name != "troponin" || known[0].Weight != 0.7 {
+		t.Errorf("got %+v", known)
+	}
+}
 
 func TestCentresAreDrawnAsForestsAndTheirNamesStayText(t *testing.T) {
 	model := &card.Model{}

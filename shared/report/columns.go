@@ -51,10 +51,10 @@ func (r *Report) columns() (known, added []columnView) {
 		views[i] = viewColumn(rows, i)
 	}
 	known, added = views[:rows.Schema.Known()], views[rows.Schema.Known():]
-	known = slices.DeleteFunc(known, func(view columnView) bool { return view.Centre })
 	for i := range known {
 		known[i].Weight = r.input.Model.Importance[i]
 	}
+	known = slices.DeleteFunc(known, func(view columnView) bool { return view.Centre })
 	if site := r.input.Site; site != nil && len(site.Effects) == len(added) {
 		for i, effect := range site.Effects {
 			added[i].Effect, added[i].Weight = effect, effect.Strength

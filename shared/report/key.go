@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"lbc/shared/binned"
+	"lbc/shared/card"
 	"lbc/shared/internal/twins"
 	"lbc/shared/prepare"
 )
@@ -26,6 +27,13 @@ func NewKey(result *prepare.Result) Key {
 		key = binary.LittleEndian.AppendUint64(key, mark)
 	}
 	return key
+}
+
+// CentreKey is NewKey for the rows that a centre gave. It goes under the centre's digest.
+func CentreKey(centre card.Centre, result *prepare.Result) Key {
+	own := *result
+	own.Table = centre.Own(result.Table)
+	return NewKey(&own)
 }
 
 // markRows returns the labelled rows, and a hash of each. It passes over those with a limit such as

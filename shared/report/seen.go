@@ -58,7 +58,7 @@ func (in *Input) trainedRows() (rows []int, keyed bool) {
 	rows, keyed = in.fittedRows(training.Rows, training.Digest)
 	for _, centre := range training.Centres {
 		own, narrow := *in, *in.Result
-		own.Result, narrow.Table = &narrow, narrow.Table.Only(centre.Columns)
+		own.Result, narrow.Table = &narrow, centre.Own(narrow.Table)
 		found, hasKey := own.fittedRows(centre.Rows, centre.Digest)
 		rows, keyed = append(rows, found...), keyed || hasKey
 	}

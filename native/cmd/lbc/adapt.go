@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lbc/shared/card"
+	"lbc/shared/report"
 	"lbc/shared/workflow"
 )
 
@@ -48,7 +49,7 @@ func adaptCommand() *cobra.Command {
 				}
 				saveSpellings(cohort.Rows)
 				if outcomes := cohort.Site.Outcomes; outcomes != nil {
-					console.saveKey(outcomes.Digest, cohort.Rows)
+					console.saveKey(outcomes.Digest, report.NewKey(cohort.Rows))
 				}
 				console.say("Saved %s.\n%s", out, siteSummary(cohort.Model.Card(), cohort.Site))
 				return nil

@@ -86,7 +86,7 @@ func (f *cohortFlags) open(command *cobra.Command, args, outputs []string,
 	if err != nil {
 		return err
 	}
-	in.settings.HeldBack = append(in.settings.HeldBack, readHeldBack(cohort.Model.Card().Training.Digest, args[0])...)
+	in.settings.HeldBack = append(in.settings.HeldBack, heldBackFrom(cohort.Model.Card(), args[0])...)
 	return work(ctx, cohort, in, statements)
 }
 

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"lbc/native/internal/atomicfile"
+	"lbc/shared/card"
 )
 
 // heldBackPaths are where this device keeps the headers that it left out of a training table: for the
@@ -32,7 +33,7 @@ func fileDigest(prepared []byte) string {
 
 // saveHeldBack keeps columns from coming back as new ones. The model is "" if there is none yet.
 func (c *console) saveHeldBack(digest, model string, headers []string) {
-	text, _ := json.Marshal(headers)
+	text, _ := json.Marshal(append([]string{}, headers...))
 	paths, err := heldBackPaths(digest, model)
 	for _, path := range paths {
 		if err == nil {
@@ -47,7 +48,18 @@ func (c *console) saveHeldBack(digest, model string, headers []string) {
 	}
 }
 
-// readHeldBack returns nil for a model that was trained elsewhere.
+// heldBackFrom returns what this machine left out in training the model, or else as one of its centres.
+func heldBackFrom(model *card.Model, folder string) []string {
+	headers := readHeldBack(model.Training.Digest, folder)
+	if headers == nil {
+		for _, centre := range model.Training.Centres {
+			headers = append(headers, readHeldBack(centre.Digest, "")...)
+		}
+	}
+	return headers
+}
+
+// readHeldBack returns nil for rows that were prepared elsewhere.
 func readHeldBack(digest, model string) (headers []string) {
 	paths, _ := heldBackPaths(digest, model)
 	for _, path := range paths {

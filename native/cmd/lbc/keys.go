@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 
 	"lbc/native/internal/atomicfile"
-	"lbc/shared/prepare"
 	"lbc/shared/report"
 )
 
@@ -17,8 +16,8 @@ func keyPath(digest string) (string, error) {
 
 // saveKey lets evaluate recognise the rows that a model or a profile was fitted to. Without it, only
 // the whole table is recognised, which is no reason to lose the fit.
-func (c *console) saveKey(digest string, rows *prepare.Result) {
-	if err := cacheKey(digest, report.NewKey(rows)); err != nil {
+func (c *console) saveKey(digest string, key report.Key) {
+	if err := cacheKey(digest, key); err != nil {
 		c.say("Note: evaluate will not recognise a part of these rows, as their key could not be kept (%v)", err)
 	}
 }

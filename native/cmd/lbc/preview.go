@@ -45,7 +45,7 @@ func (p *purposeFlags) read(command *cobra.Command, path string) (in *input, mod
 		in, err = p.table.read(command, path, newConsole(command))
 	}
 	if err == nil && model != nil {
-		in.settings.HeldBack = append(in.settings.HeldBack, readHeldBack(model.Training.Digest, p.model)...)
+		in.settings.HeldBack = append(in.settings.HeldBack, heldBackFrom(model, p.model)...)
 	}
 	return in, model, site, err
 }

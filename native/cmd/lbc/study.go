@@ -2,10 +2,13 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"lbc/bridge"
+	"lbc/shared/card"
+	"lbc/shared/report"
 )
 
 func studyCommand() *cobra.Command {
@@ -90,6 +93,12 @@ func contributeCommand() *cobra.Command {
 			rows := result.Table
 			if err := study.CheckContribution(rows); err != nil {
 				return err
+			}
+			if in.prepared == nil {
+				// The study's models will know this centre by the same digest.
+				centre := card.NewCentre("", rows)
+				in.console.saveKey(centre.Digest, report.CentreKey(centre, result))
+				in.console.saveHeldBack(centre.Digest, "", slices.Concat(result.HeldBack, in.settings.HeldBack))
 			}
 			if out != "" {
 				return writeJSON(command.OutOrStdout(), out, rows)

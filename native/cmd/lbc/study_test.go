@@ -56,3 +56,29 @@ func TestTheOpenerRemovesAContributionThatBlocksTraining(t *testing.T) {
 		t.Errorf("the trail does not say whose rows went:\n%s", trail)
 	}
 }
+
+func TestAStudysModelKnowsWhatACentreGaveAndHeldBack(t *testing.T) {
+	t.Setenv(tokenVariable, "secret")
+	d := newDesk(t)
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	server := d.serve()
+	for name, part := range map[string][2]int{"hull.csv": {0, 80}, "part.csv": {10, 70}, "bath.csv": {80, 200}} {
+		d.rewrite("hospital_b.csv", name, func(_ []string, records [][]string) [][]string { return records[part[0]:part[1]] })
+	}
+	d.ok("study open heart hospital_a.csv --target heart_disease" + server)
+	d.ok("study contribute heart bath.csv --exclude stress_test" + server)
+	hull, _ := d.ok("token create hull --data data")
+	t.Setenv(tokenVariable, hull)
+	d.ok("study contribute heart hull.csv --exclude stress_test" + server)
+	d.ok("study train heart --out heart --judge atlas" + server)
+	if _, said := d.ok("predict heart hull.csv" + server); strings.Contains(said, "built a site profile") {
+		t.Errorf("a column that was held back came back as a new one:\n%s", said)
+	}
+	if d.evaluate("heart part.csv" + server).Unseen {
+		t.Error("a part of a contribution passed for a validation")
+	}
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	if d.evaluate("heart hull.csv"+server).Unseen || d.evaluate("heart bath.csv"+server).Unseen {
+		t.Error("a contribution passed for a validation on another machine")
+	}
+}

@@ -139,12 +139,11 @@ func trainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			console.saveKeys(model, result)
 			saveSpellings(result)
 			if in.prepared != nil {
 				result.HeldBack = readHeldBack(fileDigest(in.data), "")
 			}
-			console.saveHeldBack(model.Training.Digest, out, result.HeldBack)
+			console.saveKeys(model, out, result)
 			console.say("Saved %s.\n%s", out, trainingSummary(model))
 			if asJSON {
 				return writeJSON(command.OutOrStdout(), "", trainedAs(model, result))

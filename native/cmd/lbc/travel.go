@@ -55,7 +55,7 @@ func (j *journey) read(command *cobra.Command, paths []string, console *console)
 	if asked.Question != "" && asked.Question != schema.Question {
 		console.say("Note: the question stays the earlier model's: %s", schema.Question)
 	}
-	heldBack := readHeldBack(j.earlier.Training.Digest, j.folder)
+	heldBack := heldBackFrom(j.earlier, j.folder)
 	j.centre, asked.HeldBack = cmp.Or(asked.Centre, centreNames(paths)[0]), append(asked.HeldBack, heldBack...)
 	result, err := in.forLearning(j.earlier)
 	if err != nil {
@@ -90,20 +90,20 @@ func (t travelling) Train(ctx context.Context, folder string, table *binned.Tabl
 	return model.Card(), model.Save(folder)
 }
 
-// saveKeys keeps the key of the rows that a model has just learnt from. One that travelled knows them
-// by the columns that they had.
-func (c *console) saveKeys(model *card.Model, rows *prepare.Result) {
+// saveKeys keeps what this machine needs of the rows that a model has just learnt from. A model that travels
+// on knows them by their centres.
+func (c *console) saveKeys(model *card.Model, folder string, rows *prepare.Result) {
 	centres := model.Training.Centres
-	if len(centres) == 0 || centres[len(centres)-1].From == "" {
-		c.saveKey(model.Training.Digest, rows)
-		return
+	if last := len(centres) - 1; last >= 0 && centres[last].From != "" {
+		centres = centres[last:]
+		c.saveKey(centres[0].Digest, report.CentreKey(centres[0], rows))
+	} else {
+		c.saveKey(model.Training.Digest, report.NewKey(rows))
 	}
-	last, known := centres[len(centres)-1], *rows
-	known.Table = rows.Table.Only(last.Columns)
-	for i := range known.Table.Schema.Columns {
-		known.Table.Schema.Columns[i].New = false
+	for _, centre := range centres {
+		c.saveHeldBack(centre.Digest, "", rows.HeldBack)
 	}
-	c.saveKey(last.Digest, &known)
+	c.saveHeldBack(model.Training.Digest, folder, rows.HeldBack)
 }
 
 func countPredictors(schema *binned.Schema) int {
