@@ -37,6 +37,27 @@ func (b Boosting) Fit(ctx context.Context, table *binned.Table) (score.Trees, er
 	return slices.DeleteFunc(g.trees, func(root *score.Node) bool { return root.Left == nil }), nil
 }
 
+// Contributions sums what the trees add to the table's rows, by column. It counts the rows at each node,
+// which is far less work than following each row's paths.
+func Contributions(trees score.Trees, table *binned.Table) [][]float64 {
+	g := &grower{table: table, columns: Span(0, len(table.Schema.Columns)), cells: slices.Concat(table.Rows...)}
+	sums := Matrix(len(g.columns), outcome.Of(table.Schema.Target).Width())
+	var descend func(node *score.Node, rows []int)
+	descend = func(node *score.Node, rows []int) {
+		for side, child := range []*score.Node{node.Left, node.Right} {
+			count := g.gather(rows, node, side == 0)
+			if addScaled(sums[node.Column], float64(count), child.Step); child.Left != nil {
+				descend(child, rows[:count])
+			}
+			rows = rows[count:]
+		}
+	}
+	for _, root := range trees {
+		descend(root, Span(0, len(table.Rows)))
+	}
+	return sums
+}
+
 // grower builds one tree at a time. Moments are sums over rows: a gradient per class, then a
 // curvature per class, then the number of patients.
 type grower struct {

@@ -8,7 +8,6 @@ import (
 
 	"lbc/native/internal/learn/classic"
 	"lbc/shared/binned"
-	"lbc/shared/outcome"
 	"lbc/shared/score"
 )
 
@@ -31,10 +30,9 @@ func (Trees) Fit(ctx context.Context, task Task) (score.Part, error) {
 }
 
 func treeMeans(trees score.Trees, table *binned.Table) [][]float64 {
-	means := score.Matrix(len(table.Schema.Columns), outcome.Of(table.Schema.Target).Width())
+	means := classic.Contributions(trees, table)
 	present := make([]float64, len(means))
 	for _, cells := range table.Rows {
-		trees.Contribute(means, 1, cells)
 		for column, cell := range cells {
 			if cell >= 0 {
 				present[column]++
