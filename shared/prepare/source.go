@@ -99,6 +99,16 @@ func Open(data, dictionary []byte, settings Settings, joined ...[]byte) (*Source
 	return source, nil
 }
 
+// OpenAnother is Open with the joined tables that this source has read. The two must not be used at once.
+func (s *Source) OpenAnother(data, dictionary []byte, settings Settings) (*Source, error) {
+	settings.Joined = nil
+	other, err := Open(data, dictionary, settings)
+	if err == nil {
+		other.joined = s.joined
+	}
+	return other, err
+}
+
 func newSource(read *table.Table) (*Source, error) {
 	if read.Rows == 0 {
 		return nil, errors.New("the table has a header but no rows: check that the export finished")

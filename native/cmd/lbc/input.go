@@ -27,6 +27,8 @@ type input struct {
 	data, dictionary []byte
 	joined           [][]byte
 	settings         prepare.Settings
+	// earlier, if set, has read the joined tables already.
+	earlier *prepare.Source
 	// prepared is set if data is a prepared table.
 	prepared *binned.Table
 	// site, if set, has the decisions under which the export is read.
@@ -147,6 +149,9 @@ func (in *input) prepare(step func(*prepare.Source) (*prepare.Result, error)) (*
 }
 
 func (in *input) open() (*prepare.Source, error) {
+	if in.earlier != nil {
+		return in.earlier.OpenAnother(in.data, in.dictionary, in.settings.At(in.site))
+	}
 	return prepare.Open(in.data, in.dictionary, in.settings.At(in.site), in.joined...)
 }
 

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"lbc/shared/binned"
 	"lbc/shared/card"
@@ -21,6 +23,9 @@ type streamer struct {
 	in         input
 	statements []effects.Statement
 	explain    bool
+	// joining lets one request at a time use the joined tables, which the first source to be opened has read.
+	joining sync.Mutex
+	first   *prepare.Source
 }
 
 // streamReply is a line of output. The first one has only Target, Columns and Notices.
@@ -87,7 +92,7 @@ func (s *streamer) predict(ctx context.Context, request streamRequest, console *
 	}
 	cohort, in := s.cohort, s.in
 	in.data, in.console = request.data, console
-	switch err := s.flags.prepare(&cohort, &in); {
+	switch err := s.prepare(&cohort, &in); {
 	case err != nil && !request.isTable && hasNoValue(request.data):
 		return nil, nil, errors.New("the patient has no value at all")
 	case err != nil:
@@ -109,6 +114,20 @@ func (s *streamer) predict(ctx context.Context, request streamRequest, console *
 	}
 	s.flags.sayBuilt(&cohort, console)
 	return &cohort, s.fields(&cohort, predictions), nil
+}
+
+func (s *streamer) prepare(cohort *workflow.Cohort, in *input) error {
+	if in.joined == nil {
+		return s.flags.prepare(cohort, in)
+	}
+	s.joining.Lock()
+	defer s.joining.Unlock()
+	if in.earlier = s.first; in.earlier != nil {
+		in.joined = nil
+	}
+	err := s.flags.prepare(cohort, in)
+	s.first = cmp.Or(s.first, cohort.Source)
+	return err
 }
 
 func hasNoValue(line []byte) bool {

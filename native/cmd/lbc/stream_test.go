@@ -128,6 +128,24 @@ func TestPatientsWhoArriveTogetherAreAnsweredAsAlone(t *testing.T) {
 	}
 }
 
+func TestStreamedPatientsGetTheirOwnJoinedResults(t *testing.T) {
+	d := newDesk(t)
+	d.ok("train hospital_a.csv --target heart_disease --judge atlas --out model")
+	results, bare, whole := "patient_id,test,value\n", "", ""
+	for patient := range 30 {
+		known := fmt.Sprintf(`{"patient_id": "P%d", "age": 60, "sex": "male", "chest_pain": true, "smoker": false`, patient)
+		results += fmt.Sprintf("P%d,cholesterol,%d\n", patient, 170+4*patient)
+		bare, whole = bare+known+"}\n", whole+fmt.Sprintf(`%s, "cholesterol": %d}`+"\n", known, 170+4*patient)
+	}
+	d.write("results.csv", results)
+	want := d.stream("stream model", whole)
+	for i, got := range d.stream("stream model --join results.csv", bare) {
+		if got.Error != "" || got.Answer["p_yes"] != want[i].Answer["p_yes"] {
+			t.Errorf("patient %d got %+v, want %+v", i, got, want[i])
+		}
+	}
+}
+
 func BenchmarkStream(b *testing.B) {
 	d := newDesk(b)
 	d.ok("train hospital_a.csv --target heart_disease --judge atlas --out model")
