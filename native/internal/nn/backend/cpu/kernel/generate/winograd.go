@@ -89,6 +89,10 @@ func (t tile) winogradGroup() {
 			t.load(y1+vector(i), address{right, (first+i)*t.vectorBytes() + panelRowBytes}, full)
 		}
 		for row := range t.rows {
+			// A panel is larger than the first-level cache, and the processor does not fetch it soon enough.
+			if row < 2*int(count) {
+				t.prefetch(address{right, (4+row%2)*panelRowBytes + (first+row/2)*t.vectorBytes()})
+			}
 			t.loadFactor(x0, firstRow+integer(row), index)
 			t.words.loadNextFactor(x1, firstRow+integer(row), index)
 			sums := vector(row*t.vectors + first)
