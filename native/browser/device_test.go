@@ -17,20 +17,15 @@ import (
 // TestAModelsFilePredictsWithNoServer also reads the model, and sets it against a column.
 func TestAModelsFilePredictsWithNoServer(t *testing.T) {
 	t.Parallel()
-	folder, cohort := t.TempDir(), write(t, "b.csv", example.Files(1).NewSite)
-	model, profile := filepath.Join(folder, "heart"), filepath.Join(folder, "site.json")
-	lbc(t, "train", write(t, "a.csv", example.Files(0).Training), "--target", example.Target, "--additive", "--judge", "atlas", "--out", model)
-	lbc(t, "adapt", model, cohort, "--out", profile)
-	var zipped bytes.Buffer
-	writer := zip.NewWriter(&zipped)
-	check(t, writer.AddFS(os.DirFS(folder)))
-	check(t, writer.Close())
+	site := example.Files(1).NewSite
+	model, profile := trainAndAdapt(t, example.Files(0).Training, site, "--target", example.Target, "--additive")
+	cohort := write(t, "b.csv", site)
 
 	page := open(t, startBrowser(t), serveStaticCopy(t))
 	page.press("Use a model")
 	page.upload("Open a model’s file", cohort)
 	page.sees("main", "not an lbc model")
-	page.upload("Open a model’s file", write(t, "heart.zip", zipped.Bytes()))
+	page.upload("Open a model’s file", zipped(t, model))
 	page.reaches("use-data")
 	page.drop(map[string][]byte{"site.json": read(t, profile), "b.csv": read(t, cohort)})
 	page.sees("main[aria-busy=false]", "b.csv", "rows and")
@@ -62,4 +57,21 @@ func TestAModelsFilePredictsWithNoServer(t *testing.T) {
 	if urls, _ := page.traffic(); strings.Contains(strings.Join(urls, " "), "ws:") {
 		t.Errorf("the page opened a websocket: %q", urls)
 	}
+}
+
+// trainAndAdapt returns the paths of a model and of its site profile.
+func trainAndAdapt(t testing.TB, training, site []byte, flags ...string) (model, profile string) {
+	folder := t.TempDir()
+	model, profile = filepath.Join(folder, "heart"), filepath.Join(folder, "site.json")
+	lbc(t, append([]string{"train", write(t, "a.csv", training), "--judge", "atlas", "--out", model}, flags...)...)
+	lbc(t, "adapt", model, write(t, "b.csv", site), "--out", profile)
+	return model, profile
+}
+
+func zipped(t testing.TB, folder string) string {
+	var file bytes.Buffer
+	writer := zip.NewWriter(&file)
+	check(t, writer.AddFS(os.DirFS(folder)))
+	check(t, writer.Close())
+	return write(t, "heart.zip", file.Bytes())
 }
