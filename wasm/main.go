@@ -118,6 +118,12 @@ func predict() uint64 { return answer(current.Predict) }
 //go:wasmexport validate
 func validate() uint64 { return answer(current.Validate) }
 
+//go:wasmexport gather
+func gather() uint64 { return perform(current.Gather) }
+
+//go:wasmexport scoreAsked
+func scoreAsked() uint64 { return answer(current.ScoreAsked) }
+
 //go:wasmexport answer
 func resume() uint64 { return answer(current.Answer) }
 

@@ -121,7 +121,11 @@ func followed(table []byte) []byte {
 	header, rest, _ := bytes.Cut(table, []byte("\n"))
 	file, random := fmt.Appendf(nil, "follow_up_days,%s\n", header), rand.New(rand.NewPCG(1, 1))
 	for line := range bytes.Lines(rest) {
-		file = fmt.Appendf(file, "%d,%s", 1+random.IntN(2000), line)
+		days := 1 + random.IntN(1100)
+		if bytes.HasSuffix(line, []byte("no\n")) {
+			days += 600
+		}
+		file = fmt.Appendf(file, "%d,%s", days, line)
 	}
 	return file
 }

@@ -32,7 +32,7 @@ export class Module {
       if (data.crashed)
         this.#end("the browser ran out of memory or hit a fault: reload the page and try a smaller file");
       else if (data.failure) this.#waiting.shift()?.reject(new ModuleError(data.failure));
-      else this.#waiting.shift()?.resolve(data.result);
+      else this.#waiting.shift()?.resolve(data.file ?? JSON.parse(data.json));
     };
   }
 
@@ -42,9 +42,11 @@ export class Module {
    * @returns {Promise<Operations[Operation]["reply"]>}
    */
   async call(operation, request = null, ...files) {
+    // Text passes between threads several times faster than the objects in it.
+    const json = JSON.stringify(request);
     await this.#started;
     if (this.#crash) throw this.#crash;
-    this.#worker.postMessage({ operation, request, files });
+    this.#worker.postMessage({ operation, json, files });
     return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
   }
 

@@ -18,7 +18,7 @@ let previous = Promise.resolve();
 self.onmessage = ({ data }) => {
   previous = previous.then(async () => {
     if (data instanceof WebAssembly.Module) main = await start(data);
-    else self.postMessage(await answer(data.operation, data.request, data.files).catch(explain));
+    else self.postMessage(await answer(data.operation, data.json, data.files).catch(explain));
   });
 };
 
@@ -31,9 +31,9 @@ async function start(module) {
   return exports;
 }
 
-/** @param {string} operation @param {any} request @param {Blob[]} files */
-async function answer(operation, request, files) {
-  const first = await call(main, operation, request, files);
+/** @param {string} operation @param {string} json @param {Blob[]} files */
+async function answer(operation, json, files) {
+  const first = await call(main, operation, json, files);
   if (!first.failure?.needs_formats) return first;
   formats ??= await WebAssembly.compileStreaming(fetch(FORMATS)).catch(() => undefined);
   if (!formats) {
@@ -43,27 +43,28 @@ async function answer(operation, request, files) {
   }
   // A module's memory never shrinks, so this instance is not kept.
   const converter = await start(formats);
+  const encoding = JSON.stringify(JSON.parse(json)?.settings?.encoding ?? "");
   const converted = [];
   for (const file of files) {
-    const reply = await call(converter, "convert", request?.settings?.encoding ?? "", [file]);
-    if (reply.failure) return reply;
-    converted.push(reply.result);
+    const reply = await call(converter, "convert", encoding, [file]);
+    if (!reply.file) return reply;
+    converted.push(reply.file);
   }
-  return call(main, operation, request, converted);
+  return call(main, operation, json, converted);
 }
 
-/** @param {Exports} exports @param {string} operation @param {unknown} request @param {Blob[]} files */
-async function call(exports, operation, request, files) {
+/** @param {Exports} exports @param {string} operation @param {string} json @param {Blob[]} files */
+async function call(exports, operation, json, files) {
   const contents = await Promise.all(files.map(async (file) => new Uint8Array(await file.arrayBuffer())));
-  for (const bytes of [new TextEncoder().encode(JSON.stringify(request)), ...contents]) {
+  for (const bytes of [new TextEncoder().encode(json), ...contents]) {
     const address = Number(exports.argument(bytes.length)) >>> 0;
     new Uint8Array(exports.memory.buffer).set(bytes, address);
   }
   const span = BigInt.asUintN(64, BigInt(exports[operation]()));
   const reply = new Uint8Array(exports.memory.buffer, Number(span >> 32n), Number(span & 0xffffffffn));
-  if (reply[0] === FILE) return { result: new Blob([reply.subarray(1)]) };
-  const value = JSON.parse(new TextDecoder().decode(reply.subarray(1)));
-  return reply[0] === FAILED ? { failure: value } : { result: value };
+  if (reply[0] === FILE) return { file: new Blob([reply.subarray(1)]) };
+  const text = new TextDecoder().decode(reply.subarray(1));
+  return reply[0] === FAILED ? { failure: JSON.parse(text) } : { json: text };
 }
 
 /** @param {unknown} error */

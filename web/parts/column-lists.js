@@ -76,7 +76,13 @@ export function columnCards(workspace, role, title, explanation) {
 export function leftOutColumns(workspace) {
   const columns = cardColumns(workspace).filter((column) => LEFT_OUT[column.role]);
   const { exclude, keep } = workspace.settings;
-  const line = (/** @type {ColumnReview} */ { name, role, reason }) => {
+  // Joined diagnoses can bring dozens of conditions that nobody has.
+  const lines = Map.groupBy(columns, (column) =>
+    column.role === "unused" && !workspace.lastInUse.has(column.name) ? column.reason : column,
+  );
+  const line = (/** @type {ColumnReview[]} */ alike) => {
+    const [{ name, role, reason }] = alike;
+    const several = alike.length > 1;
     const bringBack = () =>
       workspace.edit(
         exclude?.includes(name) ? { exclude: without(exclude, name) } : { keep: [...without(keep, name), name] },
@@ -90,8 +96,9 @@ export function leftOutColumns(workspace) {
       h(
         "div",
         {},
-        h("div.row", {}, h("strong", {}, name), tag(tone, LEFT_OUT[role])),
-        reason && hint(sentence(reason)),
+        h("div.row", {}, h("strong", {}, several ? counted(alike.length, "column") : name), tag(tone, LEFT_OUT[role])),
+        several && h("p", {}, alike.map((column) => column.name).join(", ")),
+        reason && hint(sentence(several ? `each was left out because ${reason}` : reason)),
       ),
       role === "unused" &&
         workspace.lastInUse.has(name) &&
@@ -104,9 +111,8 @@ export function leftOutColumns(workspace) {
         }),
     );
   };
-  return (
-    columns.length > 0 && card(`Staying on this device (${columns.length})`, h("ul.plain-list", {}, columns.map(line)))
-  );
+  const list = h("ul.plain-list", {}, [...lines.values()].map(line));
+  return columns.length > 0 && card(`Staying on this device (${columns.length})`, list);
 }
 
 /** Problems, and the notices that no column's card or line covers. @param {Workspace} workspace */

@@ -1,7 +1,7 @@
 // One prediction, and what each column contributed to it.
 
 import { page, redraw } from "../state/page.js";
-import { explain, isValidated, predicting } from "../state/predicting.js";
+import { explain, isValidated, predicting, preparedRow } from "../state/predicting.js";
 import { predictedClass, shownClass } from "../state/results.js";
 import { swingBar } from "../ui/bars.js";
 import { h } from "../ui/dom.js";
@@ -15,12 +15,12 @@ import { byHorizon, riskCurve } from "./follow-up.js";
 /** Odds that change by less than this factor count as unchanged. */
 const NEGLIGIBLE = 1.02;
 
-/** @param {string} title @param {number[]} row @param {string[]} warnings Those found on this device. */
-export async function openExplanation(title, row, warnings) {
+/** @param {string} title @param {number} index @param {string[]} warnings Those found on this device. */
+export async function openExplanation(title, index, warnings) {
   let content = () => hint("Working out the explanation…");
   page.dialog = () => dialog(title, content());
   try {
-    const explained = { ...(await explain(row)), warnings, review: predicting.workspace.review };
+    const explained = { ...(await explain(await preparedRow(index))), warnings, review: predicting.workspace.review };
     content = () => explanation(explained);
   } catch (error) {
     content = () => callout("problem", h("p", {}, sentence(/** @type {Error} */ (error).message)));
@@ -45,7 +45,8 @@ export function explanation({ prediction, alone, warnings, review }) {
     [classes[predictedClass(prediction)], "is the most likely answer"],
   ];
   if (prediction.baseline && predicting.workspace.site?.columns?.length) {
-    numbers.push([percent(prediction.baseline[shown]), "from the known columns alone"]);
+    const when = followUp ? `${byHorizon(followUp, Math.max(...followUp.horizons))}, ` : "";
+    numbers.push([percent(prediction.baseline[shown]), `${when}from the known columns alone`]);
   }
   const allWarnings = [...warnings, ...(prediction.warnings ?? [])];
   return h(

@@ -33,7 +33,7 @@ export function joinedTables(workspace) {
   const remove = (/** @type {string} */ name) =>
     reading(() => workspace.edit({ joined: workspace.settings.joined?.filter((other) => other !== name) }));
   const edit = (/** @type {Recipe} */ change) =>
-    workspace.edit({ recipe: { ...workspace.settings.recipe, ...change } });
+    reading(() => workspace.edit({ recipe: { ...workspace.settings.recipe, ...change } }));
   const recipe = { ...model?.schema.recipe, ...settings.recipe };
   const hasResults = names.length > 0 || recipe.layout === "long";
   return h(

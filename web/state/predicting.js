@@ -5,7 +5,7 @@ import { confirmFirst } from "../ui/layout.js";
 import { keptFor } from "./keepsakes.js";
 import { recall, remember } from "./memory.js";
 import { attempt, go, page, redraw } from "./page.js";
-import { hostOf, predictionOf, relay, tableOf } from "./relay.js";
+import { predictionOf, relay } from "./relay.js";
 import { Results } from "./results.js";
 import { client } from "./server.js";
 import { Workspace } from "./workspace.js";
@@ -174,9 +174,9 @@ export function predict() {
   workspace.stop();
   const { module, signal } = workspace;
   return attempt("", "The predictions stopped", async () => {
-    const [table, kept] = await Promise.all([tableOf(module, agreed), module.call("kept"), workspace.aim()]);
+    const [kept] = await Promise.all([module.call("kept"), workspace.aim()]);
     signal.throwIfAborted();
-    const results = (predicting.results = new Results(table.schema.target, table.rows, kept));
+    const results = (predicting.results = new Results(agreed.schema.target, agreed.rows, kept));
     go("use", "predictions");
     try {
       await relay(module, model, module.call("predict"), {
@@ -190,18 +190,22 @@ export function predict() {
   });
 }
 
+/** @param {number} index A row's place in the prepared table. @returns {Promise<number[]>} */
+export async function preparedRow(index) {
+  const table = await workspace.module.call("table", { from: index, count: 1 });
+  return JSON.parse(await table.text()).rows[0];
+}
+
 /** Asks for one prepared row with its explanation and trace. @param {number[]} row */
 export async function explain(row) {
   const { model } = predicting;
   if (!model) throw new Error("no model is chosen: choose one first");
   await workspace.aim();
-  const [result] = await hostOf(workspace.module, model).predict(model, [row], {
-    site: workspace.site,
-    explain: true,
-    trace: true,
-  });
-  const prediction = predictionOf(result);
-  return { prediction, alone: prediction.trace && (await workspace.module.call("verbalize", prediction.trace)) };
+  const { module, site } = workspace;
+  const [prediction] = model.onDevice
+    ? await module.call("score", { rows: [row], site, explain: true })
+    : (await client().predict(model, [row], { site, explain: true, trace: true })).map(predictionOf);
+  return { prediction, alone: prediction.trace && (await module.call("verbalize", prediction.trace)) };
 }
 
 export function isValidated() {

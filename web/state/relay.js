@@ -1,13 +1,17 @@
 // Carries what the module asks of a server there, and the answers back. The workflows are Go's.
 
-import { device } from "./device.js";
 import { client } from "./server.js";
 
-/** @import { Progress, Result, Table, Turn } from "#types" */
+/** @import { Ask, Progress, Result, Table, Turn } from "#types" */
 /** @import { Module } from "../module/module.js" */
 /** @typedef {import("../client.js").ModelVersion & {onDevice?: boolean}} ChosenModel */
+/** @typedef {{signal: AbortSignal, onProgress?: (progress: Progress) => void, onResults?: (results: Result[]) => void}} How */
 
 const PIECE_CELLS = 500_000;
+const PIECE_ROWS = 5000;
+const NO_JUDGE =
+  "this file has new columns, and judging them takes a server or `lbc adapt`: " +
+  "add a site profile at the Data step, or leave those columns out";
 
 /**
  * Returns the prepared table, or the one that a workflow asks about. It comes in pieces, since parsing a large one
@@ -29,34 +33,44 @@ export async function tableOf(module, { rows, columns }, asked = false) {
 
 /**
  * Takes a workflow from its first turn to its last.
- * @param {Module} module @param {ChosenModel} model @param {Promise<Turn>} first
- * @param {{signal: AbortSignal, onProgress?: (progress: Progress) => void, onResults?: (results: Result[]) => void}} how
+ * @param {Module} module @param {ChosenModel} model @param {Promise<Turn>} first @param {How} how
  */
-export async function relay(module, model, first, { signal, onProgress, onResults }) {
+export async function relay(module, model, first, how) {
   let turn = await first;
-  for (signal.throwIfAborted(); turn.ask; signal.throwIfAborted()) {
-    const { adapt: options, site } = turn.ask;
-    const table = await tableOf(module, turn.ask, true);
-    const answer = options
-      ? { site: await hostOf(module, model).adapt(model, table, { options, onProgress, signal }) }
-      : {
-          predictions: (await hostOf(module, model).predict(model, table.rows, { site, onResults, signal })).map(
-            predictionOf,
-          ),
-        };
-    signal.throwIfAborted();
-    turn = await module.call("answer", answer);
+  for (how.signal.throwIfAborted(); turn.ask; how.signal.throwIfAborted()) {
+    const site = await (model.onDevice ? askDevice(module, turn.ask, how) : askServer(module, model, turn.ask, how));
+    how.signal.throwIfAborted();
+    turn = await module.call("answer", site ? { site } : {});
   }
   return turn;
+}
+
+/** @param {Module} module @param {ChosenModel} model @param {Ask} ask @param {How} how */
+async function askServer(module, model, ask, { signal, onProgress, onResults }) {
+  const table = await tableOf(module, ask, true);
+  if (ask.adapt) return client().adapt(model, table, { options: ask.adapt, onProgress, signal });
+  const gather = (/** @type {Result[]} */ results) => {
+    if (signal.aborted) return;
+    onResults?.(results);
+    const arrivals = results.flatMap(({ row, prediction }) => (prediction ? { row, prediction } : []));
+    // The workflow fails for any row that does not reach it.
+    module.call("gather", arrivals).catch(() => {});
+  };
+  (await client().predict(model, table.rows, { site: ask.site, onResults: gather, signal })).forEach(predictionOf);
+}
+
+/** A model that was opened from its file needs no server. @param {Module} module @param {Ask} ask @param {How} how */
+async function askDevice(module, { adapt, rows }, { signal, onResults }) {
+  if (adapt) throw new Error(NO_JUDGE);
+  for (let from = 0; from < rows; from += PIECE_ROWS) {
+    const predictions = await module.call("scoreAsked", { from, count: PIECE_ROWS });
+    signal.throwIfAborted();
+    onResults?.(predictions.map((prediction, index) => ({ row: from + index, prediction })));
+  }
 }
 
 /** @param {Result} result */
 export function predictionOf({ prediction, error }) {
   if (!prediction) throw new Error(error?.message);
   return prediction;
-}
-
-/** @param {Module} module @param {ChosenModel} model */
-export function hostOf(module, model) {
-  return model.onDevice ? device(module) : client();
 }

@@ -39,12 +39,12 @@ export class Results {
   #sorted = [];
   #sortedAt = -Infinity;
 
-  /** @param {Schema["target"]} target @param {number[][]} rows @param {Prepared} kept */
+  /** @param {Schema["target"]} target @param {number} rows @param {Prepared} kept */
   constructor(target, rows, kept) {
     this.target = target;
     this.rows = rows;
     this.kept = kept;
-    this.byRow.length = rows.length;
+    this.byRow.length = rows;
   }
 
   get pages() {
@@ -93,7 +93,7 @@ export class Results {
 
   #sort() {
     const { order } = this.kept;
-    const keys = new Float64Array(this.rows.length);
+    const keys = new Float64Array(this.rows);
     for (const row of this.arrived) keys[row] = this.#keyOf(row);
     // Starting from the file's order breaks ties, and IDs are often sorted already.
     this.#sorted = this.arrived.toSorted((a, b) => order[a] - order[b]);

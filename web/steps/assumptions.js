@@ -47,6 +47,7 @@ function view() {
 /** @param {Effect} effect @param {Column} column */
 function assumption(effect, column) {
   const options = [["", "Keep"], ...(effect.scores ? [["flip", "Reverse"]] : []), ["off", "Ignore"]];
+  const fold = Math.exp(effect.strength).toFixed(1);
   const stated = Boolean(effect.opinion?.stated);
   const statements = workspace.choices.knowledge?.statements?.filter((each) => each.column === column.name) ?? [];
   return h(
@@ -64,7 +65,7 @@ function assumption(effect, column) {
           effect.override && tag("warning", effect.override === "flip" ? "Reversed by you" : "Ignored"),
         ),
         h("p.direction", {}, sentence(effect.direction)),
-        hint(`Strength: it typically changes the odds ${Math.exp(effect.strength).toFixed(1)}-fold.`),
+        fold !== "1.0" && hint(`Strength: it typically changes the odds ${fold}-fold.`),
         hint(sentence(`Source: ${effect.source}`)),
         statements.length > 0 && hint(sentence(`You stated: ${statements.map(statementInWords).join("; ")}`)),
       ),

@@ -22,20 +22,20 @@ function view() {
   const results = /** @type {Results} */ (predicting.results);
   const { model } = predicting.workspace;
   const { arrived, rows, running, complete } = results;
-  const count = `${number(arrived.length - results.failed)} of ${counted(rows.length, "row")}`;
+  const count = `${number(arrived.length - results.failed)} of ${counted(rows, "row")}`;
   return [
     heading("Predictions", model?.schema.question),
     validationState(results),
     card(
       undefined,
-      running && progressBar({ stage: "Predicting", done: arrived.length, total: rows.length }, count),
+      running && progressBar({ stage: "Predicting", done: arrived.length, total: rows }, count),
       h(
         "div.row.spread",
         {},
         h(
           "p",
           { role: "status" },
-          !running && (complete ? `${counted(rows.length, "row")} predicted` : `Only ${count} have a prediction.`),
+          !running && (complete ? `${counted(rows, "row")} predicted` : `Only ${count} have a prediction.`),
         ),
         row(
           patientButton(),
@@ -118,7 +118,7 @@ function resultLine(results, index) {
   const { target, kept } = results;
   const { prediction } = results.byRow[index];
   const title = `Row ${results.number(index)}${results.id(index) && `, ${results.id(index)}`}`;
-  const open = () => openExplanation(title, results.rows[index], kept.warnings?.[index] ?? []);
+  const open = () => openExplanation(title, index, kept.warnings?.[index] ?? []);
   return h(
     "tr",
     {},

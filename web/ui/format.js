@@ -35,9 +35,9 @@ export function date(timestamp) {
   return new Date(timestamp).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 }
 
-/** Leaves eGFR, pH and β-blocker as they are. @param {string} text */
+/** Leaves eGFR, pH, β-blocker and labs.csv as they are. @param {string} text */
 export function capitalised(text) {
-  return text.replace(/^[a-zà-þ](?!\p{L}*\p{Lu})/u, (letter) => letter.toUpperCase());
+  return text.replace(/^[a-zà-þ](?!\p{L}*\p{Lu}|\S*\.\p{L})/u, (letter) => letter.toUpperCase());
 }
 
 /** The module and the server write clauses. @param {string} clause */

@@ -49,6 +49,18 @@ func (s *Session) Score(request Scoring) ([]card.Prediction, error) {
 	return score.Predict(model, rows, request.Site, card.PredictOptions{Explain: request.Explain})
 }
 
+// ScoreAsked predicts a span of the rows that a workflow asks about, and gathers them for it.
+func (s *Session) ScoreAsked(span Span) ([]card.Prediction, error) {
+	r := s.relay
+	if r == nil || len(r.predictions) != len(r.table.Rows) {
+		return nil, errOutOfOrder
+	}
+	from, to := span.within(r.table)
+	predictions, err := s.Score(Scoring{Rows: r.table.Rows[from:to], Site: r.site})
+	copy(r.predictions[from:], predictions)
+	return predictions, err
+}
+
 // Described is a model to report on, and any site profile of it.
 type Described struct {
 	Model card.Model `json:"model"`

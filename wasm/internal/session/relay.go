@@ -29,10 +29,15 @@ type Ask struct {
 	Site  *card.Site         `json:"site,omitempty"`
 }
 
-// Reply is a server's answer to an Ask.
+// Reply ends an Ask. Predictions come before it, through Gather or ScoreAsked.
 type Reply struct {
-	Site        *card.Site        `json:"site,omitempty"`
-	Predictions []card.Prediction `json:"predictions,omitempty"`
+	Site *card.Site `json:"site,omitempty"`
+}
+
+// Arrival is the prediction for a row of the table that is asked about.
+type Arrival struct {
+	Row        uint            `json:"row"`
+	Prediction card.Prediction `json:"prediction"`
 }
 
 var errMisfit = errors.New("the server's answer does not fit the table: send it again")
@@ -44,11 +49,13 @@ type relay struct {
 	yield   func(*Ask) bool
 	next    func() (*Ask, bool)
 	stop    func()
-	// table is what the waiting call is about, and reply is what it gets.
-	table *binned.Table
-	reply Reply
-	last  Turn
-	err   error
+	// table and site are what the waiting call is about. It gets reply and predictions.
+	table       *binned.Table
+	site        *card.Site
+	reply       Reply
+	predictions []card.Prediction
+	last        Turn
+	err         error
 }
 
 // start runs a workflow until its first request. It takes the place of one that the host gave up.
@@ -76,6 +83,20 @@ func (s *Session) abandon() {
 	}
 }
 
+// Gather takes a server's predictions as they come, so that they are read while it works on the rest.
+func (s *Session) Gather(arrivals []Arrival) error {
+	if s.relay == nil {
+		return errOutOfOrder
+	}
+	for _, arrival := range arrivals {
+		if arrival.Row >= uint(len(s.relay.predictions)) {
+			return errMisfit
+		}
+		s.relay.predictions[arrival.Row] = arrival.Prediction
+	}
+	return nil
+}
+
 // Answer resumes the waiting workflow with the server's reply.
 func (s *Session) Answer(reply Reply) (Turn, error) {
 	r := s.relay
@@ -95,7 +116,7 @@ func (r *relay) Card() *card.Model {
 }
 
 func (r *relay) ask(table *binned.Table, ask Ask) error {
-	r.table, ask.Size = table, sizeOf(table)
+	r.table, r.site, ask.Size = table, ask.Site, sizeOf(table)
 	if !r.yield(&ask) {
 		return context.Canceled
 	}
@@ -117,12 +138,13 @@ func (r *relay) Predict(_ context.Context, table *binned.Table, site *card.Site,
 	if s := r.session; s.predictions != nil && reflect.DeepEqual(site, s.predictedAt) && reflect.DeepEqual(table.Rows, s.result.Table.Rows) {
 		return s.predictions, nil
 	}
+	r.predictions = make([]card.Prediction, len(table.Rows))
 	if err := r.ask(table, Ask{Site: site}); err != nil {
 		return nil, err
 	}
 	misfit := func(p card.Prediction) bool { return !p.Fits(table.Schema.Target) }
-	if len(r.reply.Predictions) != len(table.Rows) || slices.ContainsFunc(r.reply.Predictions, misfit) {
+	if slices.ContainsFunc(r.predictions, misfit) {
 		return nil, errMisfit
 	}
-	return r.reply.Predictions, nil
+	return r.predictions, nil
 }

@@ -2,7 +2,6 @@ package session
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"testing"
 
@@ -33,11 +32,18 @@ func atSite(t *testing.T, settings prepare.Settings, kept *wire.Keepsake) *Sessi
 
 func TestAWorkflowWaitsForTheHostsAnswer(t *testing.T) {
 	session := atSite(t, prepare.Settings{Exclude: []string{"smoker"}}, nil)
-	answer := slices.Repeat([]card.Prediction{{Probabilities: []float64{0.25, 0.75}}}, 400)
+	answer := make([]Arrival, 401)
+	for row := range answer {
+		answer[row] = Arrival{uint(row), card.Prediction{Probabilities: []float64{0.25, 0.75}}}
+	}
 	// The first is given up, and the second gets too few rows.
 	_, _ = session.Predict(struct{}{})
+	_ = session.Gather(answer[:400])
 	_, _ = session.Predict(struct{}{})
-	if _, err := session.Answer(Reply{Predictions: answer[1:]}); !errors.Is(err, errMisfit) {
+	if err := session.Gather(answer[1:]); !errors.Is(err, errMisfit) {
+		t.Errorf("a row past the table gave %v", err)
+	}
+	if _, err := session.Answer(Reply{}); !errors.Is(err, errMisfit) {
 		t.Errorf("a short answer gave %v", err)
 	}
 
@@ -48,7 +54,10 @@ func TestAWorkflowWaitsForTheHostsAnswer(t *testing.T) {
 	if asked, err := session.Table(Span{Asked: true}); err != nil || strings.Contains(string(asked), `"labels"`) {
 		t.Errorf("the table that is asked about has outcomes, or fails: %v", err)
 	}
-	if turn, err = session.Answer(Reply{Predictions: answer}); err != nil || turn.Ask != nil {
+	if err := errors.Join(session.Gather(answer[300:400]), session.Gather(answer[:300])); err != nil {
+		t.Fatal(err)
+	}
+	if turn, err = session.Answer(Reply{}); err != nil || turn.Ask != nil {
 		t.Fatalf("got %+v, %v", turn, err)
 	}
 	if file, _ := session.Predictions(struct{}{}); !strings.Contains(string(file), "1,SYNTHETIC-A0001,yes,0.250000,0.750000") {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"lbc/shared/binned"
 	"lbc/shared/card"
 	"lbc/shared/prepare"
 	"lbc/shared/prompt"
@@ -111,6 +112,11 @@ type Span struct {
 	Asked bool `json:"asked"`
 }
 
+func (s Span) within(table *binned.Table) (from, to int) {
+	rows := uint(len(table.Rows))
+	return int(min(s.From, rows)), int(min(s.From+s.Count, rows))
+}
+
 // Table returns the prepared table as a file: all that may leave the device.
 func (s *Session) Table(span Span) ([]byte, error) {
 	if s.result == nil || span.Asked && s.relay == nil {
@@ -124,8 +130,8 @@ func (s *Session) Table(span Span) ([]byte, error) {
 		return table.Encode()
 	}
 	var rows []int
-	for row := span.From; row < min(span.From+span.Count, uint(len(table.Rows))); row++ {
-		rows = append(rows, int(row))
+	for row, to := span.within(table); row < to; row++ {
+		rows = append(rows, row)
 	}
 	return table.Select(rows).Encode()
 }
