@@ -123,9 +123,9 @@ export class Client {
     return (await this.#connection.call({ requests: () => requests, signal })).study;
   }
 
-  /** @param {string} study */
-  async withdraw(study) {
-    await this.#remove({ type: "withdraw", study });
+  /** @param {string} study @param {string} [centre] Whose rows, if not the token's own. */
+  async withdraw(study, centre) {
+    await this.#remove({ type: "withdraw", study, centre });
   }
 
   /** @param {string} study @param {string} model @param {{options?: Partial<TrainOptions>, replace?: boolean}} [choices] */

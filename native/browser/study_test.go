@@ -104,7 +104,9 @@ func TestThreeHospitalsTrainThroughAStudyAndAFourthPredicts(t *testing.T) {
 
 	bath := signIn("bath", "--predict-only")
 	bath.press("Contribute")
-	bath.openFile(write(t, "bath.csv", hospital(3, 180, "mg/dL", "hiv")))
+	bath.upload("Choose a file", write(t, "choices.json", []byte(`{"exclude": ["hiv"]}`)))
+	bath.sees("main[aria-busy=false]", "Rows are never stored")
+	bath.openFile(write(t, "bath.csv", hospital(3, 180, "mg/dL")))
 	contribute(bath, "180 rows")
 	bath.inspect("40-study")
 
@@ -115,6 +117,11 @@ func TestThreeHospitalsTrainThroughAStudyAndAFourthPredicts(t *testing.T) {
 	york.until(`[...document.querySelectorAll(".forest")].filter((forest) => forest.shadowRoot.querySelector("circle")).length === 3`)
 	york.inspect("41-centres")
 	york.press("Join a study")
+	york.press("Remove the rows of hull")
+	york.press("Remove them")
+	if york.until(`!document.querySelector(".study").innerText.includes("hull")`); stored("hull") || !stored("bath") {
+		t.Error("removing left the rows, or took another's")
+	}
 	york.press("Close the study")
 	york.press("Close it")
 	if york.sees("main", "There is no study here"); stored("york") {
@@ -123,11 +130,15 @@ func TestThreeHospitalsTrainThroughAStudyAndAFourthPredicts(t *testing.T) {
 
 	fourth := write(t, "leeds.csv", hospital(4, 150, "mg/dL", "hiv"))
 	bath.useModel("sepsis")
-	bath.openFile(fourth)
+	// What a hospital left out of its contribution stays out.
+	bath.openFile(write(t, "leeds.csv", hospital(4, 150, "mg/dL")))
 	bath.sees("main", "Your hospital", "Known from training (4)")
 	bath.confirmMatch()
 	bath.press("Send 150 rows")
 	got := bath.saves("Download CSV")
+	if _, sent := bath.traffic(); strings.Contains(sent, "hiv") {
+		t.Error("a column that was left out of the study was sent to its model")
+	}
 	if want := lbc(t, "predict", filepath.Join(server.data, "models", "sepsis"), fourth, "--id", "patient_id"); !bytes.Equal(got, want) {
 		t.Errorf("the page predicted\n%.400s\nand the command\n%.400s", got, want)
 	}

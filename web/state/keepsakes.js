@@ -10,9 +10,11 @@ export async function keep(keepsake) {
   await (await caches.open(STORE)).put(keepsake.digest, Response.json(keepsake));
 }
 
-/** @param {Card} card @returns {Promise<Keepsake | undefined>} */
-export async function keptFor(card) {
-  return (await caches.match(card.training.digest, { cacheName: STORE }))?.json();
+/** @param {Card} card @returns {Promise<Keepsake[]>} */
+export async function keptFor({ training }) {
+  const tables = [training, ...(training.centres ?? [])];
+  const stored = await Promise.all(tables.map(({ digest }) => caches.match(digest, { cacheName: STORE })));
+  return Promise.all(stored.flatMap((response) => response?.json() ?? []));
 }
 
 /** A key can tell whether a given patient was among the rows. The headers say nothing of anyone. */

@@ -86,7 +86,7 @@ export function resumeModel() {
 
 /** @param {string} name @param {Card} card */
 async function openModel(name, card, onDevice = false) {
-  const keepsake = await keptFor(card);
+  const keepsakes = await keptFor(card);
   const same = card.hash === predicting.model?.hash;
   const moved = onDevice !== Boolean(predicting.model?.onDevice);
   predicting.model = { name, hash: card.hash, ...(onDevice && { onDevice }) };
@@ -94,7 +94,7 @@ async function openModel(name, card, onDevice = false) {
   if (moved) predicting.agreed = undefined;
   if (same && workspace.model && !moved) return;
   workspace.leaveExample();
-  Object.assign(workspace, { model: card, keepsake, siteIsFromThisFile: false });
+  Object.assign(workspace, { model: card, keepsakes, siteIsFromThisFile: false });
   predicting.report = undefined;
   await workspace.choose(same ? {} : { site: undefined, outdated: undefined, knowledge: undefined });
 }

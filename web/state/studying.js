@@ -39,7 +39,7 @@ export function leads({ opener }) {
 /** @param {Study} study */
 async function aimAt(study) {
   const card = await workspace.module.call("untrained", { schema: study.schema, rows: study.schema_rows });
-  Object.assign(workspace, { model: card, keepsake: await keptFor(card) });
+  Object.assign(workspace, { model: card, keepsakes: await keptFor(card) });
   studying.name = study.name;
   return card;
 }
@@ -65,8 +65,8 @@ export function openStudy(name, from) {
     const kept = await module.call("keepsake");
     const card = await aimAt(await client().openStudy(name, summary.schema, summary.rows));
     // What was left out of the study must not come back as this hospital's own columns.
-    workspace.keepsake = { ...kept, digest: card.training.digest };
-    await keep(workspace.keepsake);
+    workspace.keepsakes = [{ ...kept, digest: card.training.digest }];
+    await keep(workspace.keepsakes[0]);
     Object.assign(workspace, { file: undefined, dictionary, joined: new Map(joined), choices: { settings } });
     await workspace.open(file);
     go("study", "studies");
@@ -80,7 +80,9 @@ export function contribute() {
   studying.sending = true;
   return attempt("", "The rows were not contributed", async () => {
     try {
-      await client().contribute(studying.name, await tableOf(module, summary), { signal });
+      const [table, keepsake] = await Promise.all([tableOf(module, summary), module.call("keepsake")]);
+      await keep(keepsake);
+      await client().contribute(studying.name, table, { signal });
       go("study", "studies");
     } finally {
       studying.sending = false;
@@ -88,9 +90,9 @@ export function contribute() {
   });
 }
 
-/** @param {string} name */
-export function withdraw(name) {
-  return attempt("Withdrawing", "The rows were not withdrawn", () => client().withdraw(name).then(listStudies));
+/** @param {string} name @param {string} [centre] Another hospital, for whoever leads the study. */
+export function withdraw(name, centre) {
+  return attempt("Withdrawing", "The rows were not withdrawn", () => client().withdraw(name, centre).then(listStudies));
 }
 
 /** @param {string} name */

@@ -27,8 +27,8 @@ export class Workspace {
   model;
   /** The model stands for a study, which learns from the rows and their outcomes. */
   learning = false;
-  /** What this device kept when it trained that model. @type {Keepsake | undefined} */
-  keepsake;
+  /** What this device kept of the tables that it gave to that model. @type {Keepsake[]} */
+  keepsakes = [];
   /** @type {File | undefined} */
   file;
   /** @type {File | undefined} */
@@ -212,10 +212,10 @@ export class Workspace {
 
   /** Tells the module which model and profile it works for. */
   async aim() {
-    const { model, site, keepsake, learning } = this;
+    const { model, site, keepsakes, learning } = this;
     if (!differ([model, site], this.#aimedAt)) return;
     this.#aimedAt = [model, site];
-    await this.module.call("purpose", { model, site, keepsake, learning }).catch((error) => {
+    await this.module.call("purpose", { model, site, keepsakes, learning }).catch((error) => {
       this.#aimedAt = [];
       throw error;
     });

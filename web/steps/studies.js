@@ -64,8 +64,20 @@ function studyCard(study) {
     confirmFirst(`Close “${name}”?`, "The server deletes every hospital’s rows. Its models stay.", "Close it", () =>
       closeStudy(name),
     );
+  const removeButton = (/** @type {string} */ centre) => {
+    const consequence = "The server deletes them, and stops any training on them. That hospital can contribute again.";
+    const ask = () =>
+      confirmFirst(`Remove the rows of “${centre}”?`, consequence, "Remove them", () => withdraw(name, centre));
+    return button("Remove", ask, { class: "small quiet", "aria-label": `Remove the rows of ${centre}` });
+  };
   const lines = contributions.map(({ centre, rows, received }) =>
-    h("tr", {}, h("th", { scope: "row" }, centre), h("td", {}, number(rows)), h("td", {}, date(received))),
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, centre),
+      h("td", {}, number(rows)),
+      h("td", {}, date(received), " ", leads(study) && centre !== own?.centre && removeButton(centre)),
+    ),
   );
   return h(
     "article.card.stack.study",

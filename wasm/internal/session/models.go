@@ -2,6 +2,7 @@ package session
 
 import (
 	"errors"
+	"slices"
 
 	"lbc/shared/card"
 	"lbc/shared/prepare"
@@ -40,6 +41,13 @@ func (*Session) Offer(model card.Model) error {
 func (s *Session) Keepsake(struct{}) (*wire.Keepsake, error) {
 	if s.result == nil {
 		return nil, errOutOfOrder
+	}
+	if s.purpose.Learning {
+		// The study's models will know this hospital by the same digest.
+		centre := card.NewCentre("", s.result.Table)
+		return &wire.Keepsake{
+			Digest: centre.Digest, Key: report.CentreKey(centre, s.result), HeldBack: slices.Concat(s.result.HeldBack, s.settings.HeldBack),
+		}, nil
 	}
 	return &wire.Keepsake{Digest: s.result.Table.Digest(), Key: report.NewKey(s.result), HeldBack: s.result.HeldBack}, nil
 }

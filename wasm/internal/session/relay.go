@@ -66,7 +66,7 @@ func (s *Session) start(run func(*workflow.Cohort) (Turn, error)) (Turn, error) 
 	s.abandon()
 	r := &relay{session: s}
 	cohort := &workflow.Cohort{
-		Model: r, Source: s.source, Settings: s.settings, Rows: s.result, Site: s.purpose.Site, Keys: s.purpose.Keepsake.KeyOf,
+		Model: r, Source: s.source, Settings: s.settings, Rows: s.result, Site: s.purpose.Site, Keys: s.purpose.KeyOf,
 	}
 	r.next, r.stop = iter.Pull(func(yield func(*Ask) bool) {
 		r.yield = yield

@@ -12,14 +12,14 @@ import (
 )
 
 // atSite returns a session with a second sample of the first hospital, prepared for a model of it.
-func atSite(t *testing.T, settings prepare.Settings, kept *wire.Keepsake) *Session {
+func atSite(t *testing.T, settings prepare.Settings, kept []wire.Keepsake) *Session {
 	var trainer, session Session
 	training := wire.Choices{Settings: prepare.Settings{Target: example.Target, Exclude: []string{"smoker"}}}
 	if err := errors.Join(trainer.Read(training, example.Files(1).Training, nil), second(trainer.Prepare(training))); err != nil {
 		t.Fatal(err)
 	}
 	schema := trainer.result.Table.Schema
-	session.purpose = wire.Purpose{Keepsake: kept, Model: &card.Model{
+	session.purpose = wire.Purpose{Keepsakes: kept, Model: &card.Model{
 		Format: card.Format, Schema: schema, Importance: make([]float64, len(schema.Columns)),
 		Training: card.Training{Prevalence: []float64{0.5, 0.5}},
 	}}
@@ -66,7 +66,7 @@ func TestAWorkflowWaitsForTheHostsAnswer(t *testing.T) {
 }
 
 func TestHeldBackColumnsStayOutUnlessKept(t *testing.T) {
-	kept := &wire.Keepsake{HeldBack: []string{"smoker", "not_in_this_file"}}
+	kept := []wire.Keepsake{{HeldBack: []string{"smoker"}}, {HeldBack: []string{"not_in_this_file"}}}
 	for want, settings := range map[int]prepare.Settings{5: {Target: "named_in_another_file"}, 6: {Keep: []string{"smoker"}}} {
 		if got := len(atSite(t, settings, kept).result.Table.Schema.Columns); got != want {
 			t.Errorf("%+v: %d columns would be sent, want %d", settings, got, want)

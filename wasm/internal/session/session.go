@@ -150,7 +150,7 @@ func (s *Session) Kept(struct{}) (*prepare.Result, error) {
 func (s *Session) settingsOf(choices wire.Choices) prepare.Settings {
 	settings := choices.Settings
 	settings.SendOutcomes = choices.SendOutcomes
-	if kept := s.purpose.Keepsake; kept != nil {
+	for _, kept := range s.purpose.Keepsakes {
 		settings = settings.With(prepare.Settings{HeldBack: kept.HeldBack})
 	}
 	if choices.Carried {

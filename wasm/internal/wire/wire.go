@@ -31,25 +31,27 @@ type Purpose struct {
 	Site  *card.Site  `json:"site"`
 	// Learning says that the model stands for a study, which is sent the outcomes too.
 	Learning bool `json:"learning,omitempty"`
-	// Keepsake is there if this device trained the model.
-	Keepsake *Keepsake `json:"keepsake,omitempty"`
+	// Keepsakes are those of the tables that this device gave to the model, whole or as one of its centres.
+	Keepsakes []Keepsake `json:"keepsakes,omitempty"`
 }
 
 // Keepsake is what a device keeps of a table that it sent for training. It never goes to a server.
 type Keepsake struct {
-	// Digest is the table's, which the model's card has too.
+	// Digest is the table's or the centre's, which the model's card has too.
 	Digest string     `json:"digest"`
 	Key    report.Key `json:"key"`
 	// HeldBack are the headers that stay out when the model is used.
 	HeldBack []string `json:"held_back,omitempty"`
 }
 
-// KeyOf is a report.Keys. The keepsake may be nil.
-func (k *Keepsake) KeyOf(digest string) report.Key {
-	if k == nil || k.Digest != digest {
-		return nil
+// KeyOf is a report.Keys.
+func (p Purpose) KeyOf(digest string) report.Key {
+	for _, kept := range p.Keepsakes {
+		if kept.Digest == digest {
+			return kept.Key
+		}
 	}
-	return k.Key
+	return nil
 }
 
 // Choices are the saved settings, and the one that is asked for each time.
