@@ -52,7 +52,7 @@ func (l *Lookup) Ask(question, class string, columns [][]Match, own, probed []Re
 		for opposite, sign := range []float64{1, -1} {
 			worded, other := alike[opposite], alike[1-opposite]
 			n.likeness[i][opposite] = Traits{
-				byDefault: 1, byWording: max(worded, other), byDirection: worded - other, byAgreement: sign * agreement[i], byColumns: coverage[i],
+				byWording: max(worded, other), byDirection: worded - other, byAgreement: sign * agreement[i], byColumns: coverage[i],
 			}
 		}
 	}

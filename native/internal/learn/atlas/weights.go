@@ -8,10 +8,8 @@ import (
 
 // The traits of an entry that make it near to a column.
 const (
-	// byDefault is 1 for every entry.
-	byDefault = iota
 	// byName is the logarithm of the names' resemblance, and byCommonness that of the variable's entries.
-	byName
+	byName = iota
 	byCommonness
 	// byWording is the questions' resemblance, and byDirection how much more it is than the opposite's.
 	byWording
@@ -24,14 +22,20 @@ const (
 // Traits has a value for each trait.
 type Traits [traitCount]float64
 
-// Weights multiply an entry's traits to give the logarithm of its say, where a guess has a say of 1.
-type Weights Traits
+// Weights say how far a guess gives way to entries.
+type Weights struct {
+	// ByTrait multiply an entry's traits to give the logarithm of its say.
+	ByTrait Traits
+	// The odds of the entries against the guess are e to the Base, times their whole say to the Power. That
+	// is below 1, since entries that are near to one column tend to err together.
+	Base, Power float64
+}
 
 // WithModel are the weights beside a language model's guess, and Alone those beside a guess of no effect.
 // TestChooseWeights, in package judge, finds both on the atlas alone.
 var (
-	WithModel = Weights{-4.2, 5.8, -0.3, 7.3, 1.7, 1.5, 18.9}
-	Alone     = Weights{-1.2, 3.1, -0.5, 5.1, 2.4, 1.9, 20.7}
+	WithModel = Weights{Traits{8.7, -0.2, 9.5, 1.7, 1.6, 11.8}, -1.35, 0.3}
+	Alone     = Weights{Traits{5.6, -0.1, 6.4, 2.2, 2.2, 20.7}, -0.16, 0.26}
 )
 
 // Near is what an entry says of a column's levels.
@@ -45,7 +49,7 @@ type Near struct {
 func (w *Weights) Refine(near []Near, guess []float64) (logOdds []float64, share, spread float64) {
 	sum, total, squares := make([]float64, len(guess)), 0.0, 0.0
 	for i := range near {
-		say := math.Exp(floats.Dot(w[:], near[i].traits[:]))
+		say := math.Exp(floats.Dot(w.ByTrait[:], near[i].traits[:]))
 		for level, said := range near[i].logOdds {
 			sum[level], squares = sum[level]+say*said, squares+say*said*said
 		}
@@ -55,7 +59,8 @@ func (w *Weights) Refine(near []Near, guess []float64) (logOdds []float64, share
 		return guess, 0, 0
 	}
 	spread = math.Sqrt(max(0, squares/total-floats.Dot(sum, sum)/(total*total)) / float64(len(guess)))
-	floats.Add(sum, guess)
-	floats.Scale(1/(total+1), sum)
-	return sum, total / (total + 1), spread
+	share = 1 / (1 + math.Exp(-w.Base)*math.Pow(total, -w.Power))
+	floats.Scale(share/total, sum)
+	floats.AddScaled(sum, 1-share, guess)
+	return sum, share, spread
 }

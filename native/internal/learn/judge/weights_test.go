@@ -35,16 +35,16 @@ func TestChooseWeights(t *testing.T) {
 	}{
 		// The adapter was taught every fold but the first, so that one is drawn several times.
 		{"WithModel", atlas.WithModel, read, make([]int, 6)},
-		{"Alone", atlas.Alone, nil, []int{0, 2, 4, 6, 8, 10, 12, 14, 16, 18}},
+		{"Alone", atlas.Alone, nil, []int{0, 2, 4, 6, 8, 10, 12, 14, 16}},
 	} {
 		var tables trial
 		random := rand.New(rand.NewPCG(1, 0))
-		for _, fold := range choice.folds {
+		for round, fold := range choice.folds {
 			rest, checked := setAside(whole, fold)
-			tables = append(tables, drawTables(t, choice.read, rest, checked, random)...)
+			tables = append(tables, drawTables(t, choice.read, rest, checked, round%3 == 2, random)...)
 		}
 		best := tables.choose(t)
-		t.Logf("%s: %.1f leave %.3f of the error of saying nothing, on %d tables", choice.name, best, math.Exp(tables.loss(best)), len(tables))
+		t.Logf("%s: %.2f leave %.3f of the error of saying nothing, on %d tables", choice.name, best, math.Exp(tables.loss(best)), len(tables))
 		if worse := tables.loss(choice.shipped) - tables.loss(best); worse > 0.002 {
 			t.Errorf("%s: those that ship are %.1f%% worse", choice.name, 100*worse)
 		}
@@ -60,9 +60,10 @@ type trialColumn struct {
 	near  []atlas.Near
 }
 
-// drawTables makes a table of each checked question as a user might have it: some of its variables, under
-// any of their names, and asked either way round. The lookup is left without half of the other names.
-func drawTables(t *testing.T, read reader, rest *atlas.Atlas, checked []atlas.Question, random *rand.Rand) trial {
+// drawTables makes a table of each checked question, asked in any wording and either way round. A tidy one
+// has all of its variables under their plain names. Any other has some of them, under any name, of which
+// the lookup lacks half, and some columns of another table.
+func drawTables(t *testing.T, read reader, rest *atlas.Atlas, checked []atlas.Question, tidy bool, random *rand.Rand) trial {
 	const fewestColumns, mostColumns = 6, 24
 	listed := map[string][]string{}
 	for _, variable := range slices.Sorted(maps.Keys(rest.Names)) {
@@ -72,17 +73,22 @@ func drawTables(t *testing.T, read reader, rest *atlas.Atlas, checked []atlas.Qu
 	for i, question := range checked {
 		asked, sign := drawWording(&question, random)
 		s, width := sheet{question: asked, class: question.Class}, fewestColumns+random.IntN(mostColumns-fewestColumns+1)
-		for _, j := range random.Perm(len(question.Entries))[:min(width, len(question.Entries))] {
+		for place, j := range random.Perm(len(question.Entries)) {
+			if !tidy && place == width {
+				break
+			}
 			entry := question.Entries[j]
 			entry.LogOdds = floats.ScaleTo(make([]float64, len(entry.LogOdds)), sign, entry.LogOdds)
-			q := &query{column: drawName(rest.Names[entry.Variable], random), levels: entry.Levels}
+			q := &query{column: entry.Variable, levels: entry.Levels}
+			if !tidy {
+				q.column = drawName(rest.Names[entry.Variable], random)
+			}
 			s.columns, s.queries, columns[q] = append(s.columns, q.column), append(s.queries, q), &trialColumn{entry: entry}
 			tables[i] = append(tables[i], columns[q])
 		}
 		sheets[i] = s
 	}
-	// A table also has columns that no one would list under its question.
-	for i := 1; i < len(sheets); i++ {
+	for i := 1; i < len(sheets) && !tidy; i++ {
 		sheets[i].columns = append(sheets[i].columns, sheets[i-1].columns[:len(sheets[i-1].queries)/2]...)
 	}
 	judged := mixed{lookup: atlas.NewLookup(&atlas.Atlas{Questions: rest.Questions, Names: listed}), read: read}
@@ -110,15 +116,17 @@ func (tables trial) loss(weights atlas.Weights) (mean float64) {
 	return mean
 }
 
-// choose starts from weights of zero.
+// choose starts from weights of zero: half the guess, and half the mean of the entries.
 func (tables trial) choose(t *testing.T) atlas.Weights {
-	var neutral atlas.Weights
-	loss := func(weights []float64) float64 { return tables.loss(atlas.Weights(weights)) }
+	weights := func(point []float64) atlas.Weights {
+		return atlas.Weights{ByTrait: atlas.Traits(point[2:]), Base: point[0], Power: point[1]}
+	}
+	loss := func(point []float64) float64 { return tables.loss(weights(point)) }
 	found, err := optimize.Minimize(optimize.Problem{
-		Func: loss, Grad: func(gradient, weights []float64) { fd.Gradient(gradient, loss, weights, nil) },
-	}, neutral[:], &optimize.Settings{GradientThreshold: 1e-4}, &optimize.BFGS{})
+		Func: loss, Grad: func(gradient, point []float64) { fd.Gradient(gradient, loss, point, nil) },
+	}, make([]float64, 2+len(atlas.Traits{})), &optimize.Settings{GradientThreshold: 1e-4}, &optimize.BFGS{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return atlas.Weights(found.X)
+	return weights(found.X)
 }
