@@ -52,13 +52,7 @@ func BehavesAsFollowUp(column *table.Column, values []float64, labels []int, cla
 	bare := bareTimeHeader.MatchString(strings.Join(words, " "))
 	for class := range classes {
 		t, ok := timesOf(values, labels, class)
-		if !ok || class != event && !t.inDays && !bare {
-			continue
-		}
-		// Where patients enter a study until its end, the others' times begin near zero too.
-		closed := t.end < 3 && t.values >= fewestRows
-		if t.lateStart > 2*t.earlyStart && (t.earlier > 0.75 || closed && t.earlier > 0.55 && t.earlyStart < 0.2) ||
-			t.lateStart > 1.5*t.earlyStart && (closed && t.earlier > 0.68 || bare && t.earlier > 0.55) {
+		if ok && (class == event || t.inDays || bare) && followUpLimits.admit(t) {
 			return unitOfTime || h.has(timeWords) && !h.has(pastWords) ||
 				!slices.ContainsFunc(words, func(word string) bool { return len(word) > 1 && !vagueWords[word] && vocabulary.IsWord(word) })
 		}
@@ -70,20 +64,26 @@ func BehavesAsFollowUp(column *table.Column, values []float64, labels []int, cla
 type times struct {
 	// earlier is a lower bound of the chance that a row of the class has the smaller number.
 	earlier float64
-	// earlyStart and lateStart are the first decile of the class and of the others.
-	earlyStart, lateStart float64
-	// end is where the others' numbers stop.
-	end    float64
-	inDays bool
-	// values counts the class's different numbers.
-	values int
+	// start is the class's first decile, and end is where the others' numbers stop.
+	start, end float64
+	inDays     bool
 }
 
-// timesOf fails unless the class's numbers start near zero, as events do, and the others' have no
-// long tail, since a study ends.
+// followUpLimits find the most simulated follow-up times for one false alarm in twenty simulated
+// measurements. TestFollowUpLimitsAreTheBestInSimulation repeats the choice.
+var followUpLimits = times{earlier: 0.6, start: 0.4, end: 3}
+
+// admit says that the class's numbers come earlier and start near zero, as events do, and that the
+// others' have no long tail, since a study ends.
+func (limits times) admit(t times) bool {
+	return t.earlier > limits.earlier && t.start < limits.start && t.end < limits.end
+}
+
+// timesOf fails for too few numbers, negative ones, or none near zero.
 func timesOf(values []float64, labels []int, class int) (t times, ok bool) {
-	const mostRows, fewestValues, longestEnd, latestStart, shortestInDays = 5000, 8, 4.5, 0.3, 200
-	var inside, outside []float64
+	const mostRows, fewestValues, shortestInDays = 5000, 8, 200
+	room := min(len(values), mostRows)
+	inside, outside := make([]float64, 0, room), make([]float64, 0, room)
 	t.inDays = true
 	for row := 0; row < len(values); row += len(values)/mostRows + 1 {
 		switch value := values[row]; {
@@ -105,7 +105,7 @@ func timesOf(values []float64, labels []int, class int) (t times, ok bool) {
 		mean += value / float64(len(outside))
 	}
 	for _, value := range inside {
-		if value < 1.5*latestStart*mean {
+		if value < 1.5*followUpLimits.start*mean {
 			early++
 		}
 	}
@@ -115,14 +115,12 @@ func timesOf(values []float64, labels []int, class int) (t times, ok bool) {
 	slices.Sort(inside)
 	slices.Sort(outside)
 	median := rankedAt(outside, 0.5)
-	t.earlyStart, t.lateStart, t.end = rankedAt(inside, 0.1)/median, rankedAt(outside, 0.1)/median, rankedAt(outside, 0.99)/median
+	t.start, t.end = rankedAt(inside, 0.1)/median, rankedAt(outside, 0.99)/median
 	t.inDays = t.inDays && median >= shortestInDays
 	for _, value := range inside {
 		above, _ := slices.BinarySearch(outside, math.Nextafter(value, math.Inf(1)))
 		t.earlier += float64(len(outside)-above) / float64(len(inside)*len(outside))
 	}
 	t.earlier -= 2 * math.Sqrt(t.earlier*(1-t.earlier)/float64(min(len(inside), len(outside))))
-	ok = median > 0 && rankedAt(inside, 0.02) >= 0 && rankedAt(inside, 0.5) > 0 && t.earlyStart < latestStart && t.end < longestEnd
-	t.values = len(slices.Compact(inside))
-	return t, ok && t.values >= fewestValues
+	return t, median > 0 && rankedAt(inside, 0.02) >= 0 && rankedAt(inside, 0.5) > 0 && len(slices.Compact(inside)) >= fewestValues
 }
