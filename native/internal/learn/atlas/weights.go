@@ -34,8 +34,8 @@ type Weights struct {
 // WithModel are the weights beside a language model's guess, and Alone those beside a guess of no effect.
 // TestChooseWeights, in package judge, finds both on the atlas alone.
 var (
-	WithModel = Weights{Traits{8.7, -0.2, 9.5, 1.7, 1.6, 11.8}, -1.35, 0.3}
-	Alone     = Weights{Traits{5.6, -0.1, 6.4, 2.2, 2.2, 20.7}, -0.16, 0.26}
+	WithModel = Weights{Traits{8.1, -0.15, 10.3, 0.2, 1.75, 14.2}, -1.65, 0.33}
+	Alone     = Weights{Traits{5.3, -0.09, 6.3, 2.2, 2.2, 20.65}, -0.27, 0.28}
 )
 
 // Near is what an entry says of a column's levels.

@@ -19,7 +19,7 @@ import (
 var judgeBase = flag.String("judge-base", "", "the folder of the built-in judge's language model")
 
 // TestChooseWeights finds the lookup's weights, on questions that neither the lookup nor the adapter has
-// seen. It fails if those that ship are worse. Run it after any change to the atlas or the lookup.
+// seen. It fails unless they are those that ship. Run it after any change to the atlas or the lookup.
 func TestChooseWeights(t *testing.T) {
 	if *judgeBase == "" {
 		t.Skip("-judge-base names no folder")
@@ -45,8 +45,8 @@ func TestChooseWeights(t *testing.T) {
 		}
 		best := tables.choose(t)
 		t.Logf("%s: %.2f leave %.3f of the error of saying nothing, on %d tables", choice.name, best, math.Exp(tables.loss(best)), len(tables))
-		if worse := tables.loss(choice.shipped) - tables.loss(best); worse > 0.002 {
-			t.Errorf("%s: those that ship are %.1f%% worse", choice.name, 100*worse)
+		if worse := tables.loss(choice.shipped) - tables.loss(best); math.Abs(worse) > 0.002 {
+			t.Errorf("%s: the error of those that ship differs by %+.1f%%", choice.name, 100*worse)
 		}
 	}
 }
@@ -116,10 +116,10 @@ func (tables trial) loss(weights atlas.Weights) (mean float64) {
 	return mean
 }
 
-// choose starts from weights of zero: half the guess, and half the mean of the entries.
+// choose starts with every entry having the say of a guess.
 func (tables trial) choose(t *testing.T) atlas.Weights {
 	weights := func(point []float64) atlas.Weights {
-		return atlas.Weights{ByTrait: atlas.Traits(point[2:]), Base: point[0], Power: point[1]}
+		return atlas.Weights{ByTrait: atlas.Traits(point[2:]), Base: point[0], Power: 1 + point[1]}
 	}
 	loss := func(point []float64) float64 { return tables.loss(weights(point)) }
 	found, err := optimize.Minimize(optimize.Problem{
