@@ -26,8 +26,8 @@ type Traits [traitCount]float64
 type Weights struct {
 	// ByTrait multiply an entry's traits to give the logarithm of its say.
 	ByTrait Traits
-	// The odds of the entries against the guess are e to the Base, times their whole say to the Power. That
-	// is below 1, since entries that are near to one column tend to err together.
+	// The odds of the entries against the guess are e to the Base, times their whole say to the Power.
+	// The power is below 1, since entries that are near to one column tend to err together.
 	Base, Power float64
 }
 
