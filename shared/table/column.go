@@ -122,7 +122,8 @@ func (t *Table) typeColumns() {
 	case outweighs(commas, max(points, t.Rows/(strayShare*strayShare))):
 		t.decimal = DecimalComma
 	}
-	t.pointInDoubt = t.separator != 0 && t.decimal != DecimalPoint && (t.separator == ';' || commas > 0)
+	// A workbook's true numbers have points, so only a majority of commas says that all were typed as text.
+	t.pointInDoubt = t.decimal != DecimalPoint && (t.separator == ';' || commas > 0 && t.separator != 0 || commas > points)
 }
 
 func setKinds(columns []*Column, rows int) {

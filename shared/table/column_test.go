@@ -90,7 +90,7 @@ func TestAmbiguityStopsUntilSettled(t *testing.T) {
 	wantEqual(t, values(columnOf(t, Options{Decimal: DecimalPoint}, "5,678")), "[5678]")
 	wantEqual(t, values(columnOf(t, Options{Decimal: DecimalComma}, "5,678")), "[5.678]")
 	wantEqual(t, values(columnOf(t, Options{Decimal: DecimalComma}, "5.5")), "[5.5]")
-	for _, file := range []string{"a;b\n1.234;2,5\n", `{"a":"1.234"}{"a":"2,5"}`} {
+	for _, file := range []string{"a;b\n1.234;2,5\n", `{"a":"1.234"}{"a":"2,5"}`, `{"a":"1.234","b":"2,5"}`} {
 		_, err = mustRead(t, file, Options{}).Columns[0].Numbers()
 		wantError(t, err, "1.234")
 	}
