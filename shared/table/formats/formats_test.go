@@ -131,16 +131,17 @@ func TestADataSetKeepsRowsThatAreAllMissing(t *testing.T) {
 
 func TestSASRowsThatWereDeletedOrMoved(t *testing.T) {
 	var rows numbers
-	for i := range 20 {
-		rows = append(rows, []float64{float64(i), float64(i % 2)})
+	var kept []string
+	deleted := []int{0, 2, 9, 32, 33, 39}
+	for i := range 40 {
+		// Most of these numbers start with the signature of a list of names.
+		if rows = append(rows, []float64{math.Nextafter(float64(i+1), 0), float64(i % 2)}); !slices.Contains(deleted, i) {
+			kept = append(kept, fmt.Sprint(rows[i][0]))
+		}
 	}
-	// This number starts with the signature of a list of names.
-	rows[5][0] = math.Nextafter(5, 0)
-	deleted := []int{0, 2, 9, 16, 19}
-	const want = "[1 3 4 4.999999999999999 6 7 8 10 11 12 13 14 15 17 18]"
 	for _, form := range []sasForm{{deleted: deleted}, {compressed: true, deleted: deleted}, {compressed: true, deleted: deleted, moved: []int{3, 4, 12}}} {
 		got := read(t, writeSAS(rows, form), table.Options{})
-		if shown := fmt.Sprint(cells(got.Columns[0], got.Rows)); shown != want {
+		if shown := cells(got.Columns[0], got.Rows); !slices.Equal(shown, kept) {
 			t.Errorf("%+v: got %s", form, shown)
 		}
 	}
@@ -173,6 +174,13 @@ func TestATransportFilePassesOverAnEmptyMember(t *testing.T) {
 	empty := patched(file[3*cardBytes:8*cardBytes], 4*cardBytes+48, "0000000000")
 	if got := read(t, slices.Concat(file[:3*cardBytes], empty, file[3*cardBytes:]), table.Options{}); got.Rows != len(fewRows) {
 		t.Errorf("got %s", dump(got))
+	}
+}
+
+func TestACatalogKeepsLongCodesWhole(t *testing.T) {
+	file, _, err := unpack(writeSASCatalog("cardiothoracic-east", "heart"), "")
+	if err != nil || fmt.Sprint(file.Catalog) != "map[$WARD:[{cardiothoracic-east heart}]]" {
+		t.Errorf("got %v, %v", file, err)
 	}
 }
 

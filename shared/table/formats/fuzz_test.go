@@ -83,7 +83,7 @@ func FuzzSASCompression(f *testing.F) {
 }
 
 func FuzzSASCatalog(f *testing.F) {
-	fuzz(f, readSASCatalog, seedFiles(f, "formats.sas7bcat")...)
+	fuzz(f, readSASCatalog, load(f, "testdata/formats.sas7bcat"), writeSASCatalog("cardiothoracic-east", "heart"))
 }
 
 func FuzzSASTransport(f *testing.F) {

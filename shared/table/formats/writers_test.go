@@ -148,7 +148,7 @@ func writeSAS(rows numbers, form sasForm) []byte {
 		kind, offset, size int
 	}
 	count, rowBytes := len(rows[0]), 8*len(rows[0])
-	pageBytes, perPage := 1024+256*count, 16
+	pageBytes, perPage := 1024+256*count, 32
 	var pages []byte
 	addPage := func(kind int, subheaders []subheader, first, last int) {
 		head, tail := pack(uint16(len(subheaders)+last-first), uint16(len(subheaders)), uint16(0)), []byte{}
@@ -207,6 +207,14 @@ func writeSAS(rows numbers, form sasForm) []byte {
 	const magic = "\xc2\xea\x81\x60\xb3\x14\x11\xcf\xbd\x92\x08\x00\x09\xc7\x31\x8c\x18\x1f\x10\x11"
 	header := padded(196, 0, 0, 0, padded(58, magic, "\x22\x22\x00\x22\x22\x01\x021"), uint8(20))
 	return append(padded(1024, header, 1024, pageBytes, len(pages)/pageBytes, 0, 0, "9.0401M2"), pages...)
+}
+
+// writeSASCatalog lists one format of text, with one code of more than 16 bytes.
+func writeSASCatalog(code, label string) []byte {
+	format := pack(padded(104, padded(38, 0, 0, "$WARD"), 1, 1), uint16(1),
+		padded(23, uint16(0), uint16(17+len(code))), code, padded(8), uint16(len(label)), label, "\x00")
+	header := padded(216, padded(196, padded(37, 0, 0, 0, "\xc2\xea\x81\x63"), "\x01"), 216, 320, 1)
+	return append(header, padded(320, padded(50, "XLSR", 1, uint16(56)), padded(6, "O"), padded(16, 0, uint16(0), uint16(len(format))), format)...)
 }
 
 func writeParquet(rows numbers) []byte {
