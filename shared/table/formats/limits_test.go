@@ -3,10 +3,12 @@ package formats
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
@@ -35,6 +37,16 @@ func TestSmallFilesThatClaimMuchAreRefusedInLittleMemory(t *testing.T) {
 	sas, transport, columnar := writeSAS(fewRows, sasForm{compressed: true}), writeTransport(fewRows), writeParquet(fewRows)
 	sasRowSize := bytes.Index(sas, pack(0xf7f7f7f7)) + 20
 	bigPage := must(thrift.Marshal(&thrift.CompactProtocol{}, &format.PageHeader{UncompressedPageSize: billion}))
+	var deltas bytes.Buffer
+	random, noise := rand.New(rand.NewPCG(1, 2)), make([]struct {
+		X int64 `parquet:"x,delta"`
+	}, 256)
+	for i := range noise {
+		noise[i].X = random.Int64()
+	}
+	need(parquet.Write(&deltas, noise) == nil)
+	// The 256 differences in blocks of 128 become 2^25 in blocks of 65,536.
+	manyDeltas := patched(deltas.Bytes(), bytes.Index(deltas.Bytes(), []byte("\x80\x01\x04\x80\x02")), padded(1100, "\x80\x80\x04\x01\x80\x80\x80\x10"))
 	for name, test := range map[string]struct {
 		data []byte
 		want string
@@ -50,6 +62,7 @@ func TestSmallFilesThatClaimMuchAreRefusedInLittleMemory(t *testing.T) {
 		"SAS pages":              {patched(sas, 204, billion), "damaged"},
 		"transport rows":         {patched(transport, bytes.Index(transport, []byte("OBSV8"))+34, "999999999"), "damaged"},
 		"Parquet page":           {patched(columnar, 4, bigPage), "thousand times"},
+		"Parquet differences":    {manyDeltas, "damaged"},
 		"ods cells":              {repeated(19000, 5000, "a"), "thousand times"},
 		"ods text":               {repeated(4000, 1, long), "thousand times"},
 		"ods columns":            {repeated(1, billion, "a"), "5000 columns"},

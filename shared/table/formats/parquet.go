@@ -23,7 +23,7 @@ import (
 var listLevels = strings.NewReplacer(".list.element", "", ".list.item", "", ".bag.array_element", "", ".bag.array", "")
 
 func readParquet(data []byte, out *output) {
-	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), boundedCodecs())
+	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.FileCompressionCodecs(boundedCodecs()...))
 	if err != nil && strings.Contains(err.Error(), "no DecryptionConfig") {
 		refuse(errPassword)
 	}
@@ -37,15 +37,20 @@ func readParquet(data []byte, out *output) {
 	}
 	need(file.NumRows() == 0 || int(file.NumRows()) == rows)
 	out.checkSize(len(paths), rows)
-	checkPages(data, file.Metadata(), out)
 	var (
 		variables []converted.Variable
 		shows     []parquetDisplay
 		durations = pandasDurations(file)
 	)
+	claims := &pageClaims{out: out, data: data, unclaimed: len(data)}
 	for _, path := range paths {
 		leaf, found := file.Schema().Lookup(path...)
 		need(found)
+		for _, group := range file.Metadata().RowGroups {
+			if group.NumRows > 0 {
+				claims.checkChunk(item(group.Columns, len(variables)).MetaData, leaf)
+			}
+		}
 		// A list is one cell, and a group's fields are named by their path, as in JSON.
 		name := listLevels.Replace(strings.Join(path, "."))
 		if out.spend(len(name)); strings.HasPrefix(name, "__index_level_") {

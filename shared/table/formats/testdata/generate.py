@@ -171,7 +171,9 @@ def write_spreadsheets(worded: pd.DataFrame) -> None:
 
 def write_small_files() -> None:
     """These hold the rarer kinds of value, and are the fuzzers' seeds."""
-    words = pd.DataFrame({"word": ["größe", "plain", "not asked"], "at": [datetime.time(8, 30), None, datetime.time(23)]})
+    words = pd.DataFrame(
+        {"word": ["größe", "plain", "not asked"], "at": [datetime.time(8, 30), None, datetime.time(23)]}
+    )
     pyreadstat.write_sav(
         words,
         str(HERE / "small.sav"),
@@ -181,14 +183,14 @@ def write_small_files() -> None:
     )
     pyreadstat.write_xport(words, str(HERE / "small.xpt"), column_labels={"word": "a word" + " " * 40 + "(free)"})
     days = pd.to_datetime(["1959-10-01", "2024-07-01", None])
-    pd.DataFrame({"word": words.word, "week": days, "quarter": days, "small": np.int8([-1, 100, 0])}).to_stata(
+    pd.DataFrame({"word": words.word, "week": days, "quarter": days, "small": np.array([-1, 100, 0], "int8")}).to_stata(
         HERE / "small.dta", version=118, write_index=False, convert_dates={"week": "tw", "quarter": "tq"}
     )
     types = {
         "list": pa.array([[None, 1, 2], []]),
         "drugs": pa.array([[{"name": "a"}, {"name": "b"}], None]),
         "money": pa.array([decimal.Decimal("-1.25"), None]),
-        "half": pa.array(np.float16([0.5, 2])),
+        "half": pa.array(np.array([0.5, 2], "float16")),
         "unsigned": pa.array([2**64 - 1, 0], pa.uint64()),
         "utc": pa.array([-1000, None], pa.timestamp("ms", "UTC")),
         "time": pa.array([datetime.time(8, 30), None]),

@@ -6,6 +6,7 @@ Usage: python reference.py FOLDER > public.txt
 import datetime
 import functools
 import hashlib
+import math
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,7 +28,7 @@ READERS = {
 
 
 def spell(value: Any, single: bool = False) -> str:
-    if value is None or value != value:
+    if value is None or isinstance(value, float) and math.isnan(value):
         return ""
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
