@@ -101,8 +101,8 @@ func TestOldAndOpenSpreadsheetsHideMergeAndFormat(t *testing.T) {
 
 func TestRefusalsNameTheCause(t *testing.T) {
 	for want, data := range map[string][]byte{
-		"holds 2 files":       zipped(0, "a.csv", "a", "b.csv", "b"),
-		"not a table":         zipped(0, "_rels/.rels", "<Relationships/>"),
+		"holds 2 files":       zipped("a.csv", "a", "b.csv", "b"),
+		"not a table":         zipped("_rels/.rels", "<Relationships/>"),
 		"as the dictionary":   load(t, "testdata/formats.sas7bcat"),
 		"archive of archives": gzipped(gzipped(gzipped([]byte("a\n1\n")))),
 		"no rows":             patched(writeSPSS(fewRows), 80, 0),

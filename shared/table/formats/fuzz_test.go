@@ -125,7 +125,7 @@ func FuzzArchives(f *testing.F) {
 		} else if file != nil {
 			out.File = *file
 		}
-	}, gzipped([]byte("a,b\n\xe9\xe9\xe9,1\n")), zipped(0, "a.csv", "a\n1\n", "b.txt", ""), gzipped(zipped(0, "a", "a\n1\n")), writeODS(fewRows))
+	}, gzipped([]byte("a,b\n\xe9\xe9\xe9,1\n")), zipped("a.csv", "a\n1\n", "b.txt", ""), gzipped(zipped("a", "a\n1\n")), writeODS(fewRows))
 }
 
 // FuzzConverted checks the form between the modules, since a file can claim to be in it.

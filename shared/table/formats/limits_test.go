@@ -22,7 +22,7 @@ func patched(file []byte, offset int, parts ...any) []byte {
 }
 
 func xlsxOf(strings, sheet string) []byte {
-	return zipped(0, "xl/workbook.xml", `<workbook xmlns:r="r"><sheets><sheet name="S" r:id="a"/></sheets></workbook>`,
+	return zipped("xl/workbook.xml", `<workbook xmlns:r="r"><sheets><sheet name="S" r:id="a"/></sheets></workbook>`,
 		"xl/_rels/workbook.xml.rels", `<r><Relationship Id="a" Type="worksheet" Target="a"/><Relationship Id="b" Type="sharedStrings" Target="b"/></r>`,
 		"xl/a", "<worksheet>"+sheet+"</worksheet>", "xl/b", "<sst>"+strings+"</sst>")
 }
@@ -53,7 +53,7 @@ func TestSmallFilesThatClaimMuchAreRefusedInLittleMemory(t *testing.T) {
 	}{
 		"gzip past the limit":    {zeros, "512 MiB"},
 		"gzip in gzip":           {gzipped(zeros), "thousand times"},
-		"gzip in zip":            {zipped(0, "a.gz", string(zeros)), "thousand times"},
+		"gzip in zip":            {zipped("a.gz", string(zeros)), "thousand times"},
 		"SPSS rows":              {patched(writeSPSS(fewRows), 80, billion), "damaged"},
 		"Stata rows":             {patched(writeStata(fewRows), 6, billion), "damaged"},
 		"Stata columns":          {patched(writeStata(fewRows), 4, uint16(30000)), "5000 columns"},

@@ -47,8 +47,8 @@ func (p *pageClaims) checkChunk(chunk format.ColumnMetaData, leaf parquet.LeafCo
 		p.out.expect(max(p.unpacked/2, p.values, valueBytes*count))
 		encoding, packed := first.Encoding, true
 		if page.Type == format.DataPageV2 {
-			content.take(int(second.RepetitionLevelsByteLength))
-			content.take(int(second.DefinitionLevelsByteLength))
+			need(len(content.take(int(second.RepetitionLevelsByteLength))) > 0 || leaf.MaxRepetitionLevel == 0)
+			need(len(content.take(int(second.DefinitionLevelsByteLength))) > 0 || leaf.MaxDefinitionLevel == 0)
 			encoding, packed = second.Encoding, !second.IsCompressed.Valid || second.IsCompressed.V
 		}
 		if encoding != format.DeltaBinaryPacked && encoding != format.DeltaLengthByteArray && encoding != format.DeltaByteArray {

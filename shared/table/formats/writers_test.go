@@ -78,11 +78,11 @@ func gzipped(content []byte) []byte {
 	return file.Bytes()
 }
 
-func zipped(flags uint16, namesAndContents ...string) []byte {
+func zipped(namesAndContents ...string) []byte {
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
 	for pair := range slices.Chunk(namesAndContents, 2) {
-		must(must(archive.CreateHeader(&zip.FileHeader{Name: pair[0], Flags: flags, Method: zip.Deflate})).Write([]byte(pair[1])))
+		must(must(archive.Create(pair[0])).Write([]byte(pair[1])))
 	}
 	need(archive.Close() == nil)
 	return file.Bytes()
@@ -279,7 +279,7 @@ func compoundOf(name string, stream []byte) []byte {
 }
 
 func odsOf(rows string) []byte {
-	return zipped(0, "META-INF/manifest.xml", "", "content.xml", `<table:table table:name="S">`+rows+"</table:table>")
+	return zipped("META-INF/manifest.xml", "", "content.xml", `<table:table table:name="S">`+rows+"</table:table>")
 }
 
 func writeODS(rows numbers) []byte {
