@@ -23,7 +23,7 @@ func (d *Description) briefSection() node {
 			el("div", fact("Calibration slope", stored(held.Slope, held.SlopeInterval, asCoarse).node())),
 			el("div", fact("Brier score", decimal(&held.Brier))),
 			el("div", fact("Held-out rows", held.Rows))),
-		el("ul", wrapEach("li", d.Parts())))
+		el("ul", items(d.Parts())))
 }
 
 func centresSection(model *card.Model) node {

@@ -17,7 +17,7 @@ func (r *Report) briefSection() node {
 			shown := r.line(m, &r.Comparison, 0)
 			return el("div", fact(shown.Name, shown.Model.node()))
 		})),
-		el("ul", wrapEach("li", r.Summary())))
+		el("ul", items(r.Summary())))
 }
 
 func measureLines(lines []Line, known, gain bool) node {

@@ -33,7 +33,7 @@ func (r *Report) sitesSection(known, added []columnView) node {
 			head("Column", "Level", aside("Training site", r.input.Model.Training.Rows, " rows"), aside("This site", r.Flow.Scored, " rows")),
 			levelRows(aside(r.Target.Name, "the outcome"), r.outcomes(), false),
 			each(known, columnView.levelRows), each(added, columnView.levelRows))),
-		when(leftOut != nil, note("Columns of the file that were not used:"), el("ul.note", wrapEach("li", leftOut))))
+		when(leftOut != nil, note("Columns of the file that were not used:"), el("ul.note", items(leftOut))))
 }
 
 func (c columnView) levelRows() node {

@@ -63,9 +63,8 @@ func each[T any](values []T, show func(T) node) node {
 	return gomponents.Map(values, show)
 }
 
-// wrapEach gives each text an element of its own.
-func wrapEach(selector string, texts []string) node {
-	return each(texts, func(text string) node { return el(selector, text) })
+func items(texts []string) node {
+	return each(texts, func(text string) node { return el("li", text) })
 }
 
 // drawing takes what package plot has drawn, which escapes its own text.
@@ -98,7 +97,7 @@ func cautionList(cautions []string, grave bool) node {
 	if grave {
 		selector += ".grave"
 	}
-	return when(len(cautions) > 0, el(selector, el("h2", "Read this first"), el("ul", wrapEach("li", cautions))))
+	return when(len(cautions) > 0, el(selector, el("h2", "Read this first"), el("ul", items(cautions))))
 }
 
 // fact is a line of a description list.

@@ -1,6 +1,7 @@
 package class
 
 import (
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -10,7 +11,7 @@ import (
 func TestThePathsPointsAreGonums(t *testing.T) {
 	points, weights := make([]float64, len(pathPoints)), make([]float64, len(pathPoints))
 	quad.Legendre{}.FixedLocations(points, weights, 0, 1)
-	floats.Reverse(points)
+	slices.Reverse(points)
 	if !floats.EqualApprox(points, pathPoints, 1e-14) || !floats.EqualApprox(weights, pathWeights, 1e-14) {
 		t.Errorf("got %v and %v, want %v and %v", pathPoints, pathWeights, points, weights)
 	}
