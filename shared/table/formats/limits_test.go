@@ -95,8 +95,11 @@ func dump(t *table.Table) (text string) {
 
 func TestAFileThatIsCutShortAnywhereIsRefusedOrWhole(t *testing.T) {
 	const longestSignature = 23
+	files := map[string][]byte{"xlsx": xlsxOf("<si><t>age</t></si>", `<row><c t="s"><v>0</v></c></row><row><c><v>63</v></c></row>`)}
 	for _, name := range append(samples, "small.sav", "small.dta", "small.xpt") {
-		data := load(t, "testdata", name)
+		files[name] = load(t, "testdata", name)
+	}
+	for name, data := range files {
 		whole := dump(read(t, data, table.Options{}))
 		for size := range len(data) {
 			got, err := table.Read(data[:size], table.Options{})
