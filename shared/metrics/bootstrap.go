@@ -29,38 +29,68 @@ func (s Sample) Resamples() int {
 // by any number per row; with nil, each row is a patient. The baseline may be nil. The same input
 // gives the same intervals. With no resamples there are none.
 func Bootstrap(model Sample, baseline *Sample, patients []int, resamples int) Comparison {
-	if model.FollowUp != nil {
+	return BootstrapAll([]Contest{{model, baseline}}, patients, resamples)[0]
+}
+
+// Contest is a model's predictions, and any baseline's.
+type Contest struct {
+	Model    Sample
+	Baseline *Sample
+}
+
+// BootstrapAll is Bootstrap for each contest. They have the same rows and follow-up, and so share much of the work.
+func BootstrapAll(contests []Contest, patients []int, resamples int) (comparisons []Comparison) {
+	arrange := func(sample Sample) Sample { return sample }
+	if followUp := contests[0].Model.FollowUp; followUp != nil {
 		// Each resample passes through time again and again, and then finds its rows side by side.
-		order := model.FollowUp.order()
-		if model, patients = model.pick(order), binned.Pick(patients, order); baseline != nil {
-			baseline = new(baseline.pick(order))
+		order := followUp.order()
+		arrange, patients = func(sample Sample) Sample { return sample.pick(order) }, binned.Pick(patients, order)
+	}
+	var scorers []*scorer
+	for _, contest := range contests {
+		if scorers = append(scorers, newScorer(arrange(contest.Model))); contest.Baseline != nil {
+			scorers = append(scorers, newScorer(arrange(*contest.Baseline)))
 		}
 	}
-	scorers := []*scorer{newScorer(model)}
-	if baseline != nil {
-		scorers = append(scorers, newScorer(*baseline))
-	}
+	shareConcordance(scorers)
 	values, resampled := make([][]float64, len(scorers)), make([][][]float64, len(scorers))
 	for i, s := range scorers {
 		values[i] = s.estimate()
 	}
-	draws := newResampler(patients, len(model.Labels))
+	draws := newResampler(patients, len(scorers[0].Labels))
 	for range resamples {
 		weights := draws.next()
 		for i, s := range scorers {
 			resampled[i] = append(resampled[i], s.score(weights))
 		}
 	}
-	comparison := Comparison{Model: scorers[0].scores(values[0], resampled[0])}
-	if baseline != nil {
-		gains := make([][]float64, resamples)
-		for i := range gains {
-			gains[i] = minus(resampled[0][i], resampled[1][i])
+	at := 0
+	for _, contest := range contests {
+		comparison := Comparison{Model: scorers[at].scores(values[at], resampled[at])}
+		if contest.Baseline != nil {
+			gains := make([][]float64, resamples)
+			for i := range gains {
+				gains[i] = minus(resampled[at][i], resampled[at+1][i])
+			}
+			comparison.Baseline = new(scorers[at+1].scores(values[at+1], resampled[at+1]))
+			comparison.Gain = new(scorers[at].scores(minus(values[at], values[at+1]), gains))
+			at++
 		}
-		comparison.Baseline = new(scorers[1].scores(values[1], resampled[1]))
-		comparison.Gain = new(scorers[0].scores(minus(values[0], values[1]), gains))
+		comparisons, at = append(comparisons, comparison), at+1
 	}
-	return comparison
+	return comparisons
+}
+
+// shareConcordance has pairs counted once for scorers that rank the rows alike, as a model's horizons do.
+// They must then score each resample in their order.
+func shareConcordance(scorers []*scorer) {
+	for i, s := range scorers {
+		for _, earlier := range scorers[:i] {
+			if s.timed != nil && slices.Equal(s.timed.pairs.ranks, earlier.timed.pairs.ranks) {
+				s.timed.pairs, s.timed.counted = earlier.timed.pairs, true
+			}
+		}
+	}
 }
 
 func minus(a, b []float64) []float64 {

@@ -1,7 +1,9 @@
 package metrics
 
 import (
+	"math"
 	"slices"
+	"sort"
 
 	"lbc/shared/binned"
 )
@@ -13,6 +15,8 @@ type concordance struct {
 	// rivals are the rows that an event is compared with. Weighted has their censoring weights.
 	rivals, weighted tally
 	competing        bool
+	// right and all count, by moment, the pairs of an event with a row that is still followed.
+	right, all []float64
 }
 
 // tally sums weights by rank, in a Fenwick tree.
@@ -51,21 +55,23 @@ func (t *tally) below(rank int32) float64 {
 }
 
 func newConcordance(risks []float64, ends []int) *concordance {
-	distinct := slices.Compact(slices.Sorted(slices.Values(risks)))
+	// Risks that differ only by rounding are tied.
+	distinct := slices.CompactFunc(slices.Sorted(slices.Values(risks)), func(a, b float64) bool { return math.Abs(a-b) <= 1e-13*math.Abs(a) })
 	c := &concordance{ranks: make([]int32, len(risks)), rivals: newTally(len(distinct)), competing: slices.Contains(ends, binned.Competing)}
 	if c.competing {
 		c.weighted = newTally(len(distinct))
 	}
 	for row, risk := range risks {
-		below, _ := slices.BinarySearch(distinct, risk)
-		c.ranks[row] = int32(below + 1)
+		c.ranks[row] = int32(sort.Search(len(distinct), func(i int) bool { return distinct[i] > risk }))
 	}
 	return c
 }
 
-// measure returns Harrell's and Uno's concordance, on a timeline that is censored for these draws.
-func (c *concordance) measure(line *timeline, draws []float64) (harrell, uno float64) {
-	var pairs, weightedPairs float64
+// count does the part that is the same for any horizon.
+func (c *concordance) count(line *timeline, draws []float64) {
+	if c.all == nil {
+		c.right, c.all = make([]float64, len(line.moments)), make([]float64, len(line.moments))
+	}
 	// From the last moment back, the rivals are the rows that are still followed.
 	c.rivals.clear()
 	for i := len(line.moments) - 1; i >= 0; i-- {
@@ -79,13 +85,21 @@ func (c *concordance) measure(line *timeline, draws []float64) (harrell, uno flo
 				right, all = right+draw*c.rivals.below(c.ranks[row]), all+draw*c.rivals.all
 			}
 		}
-		weight := line.pairWeight(m)
-		harrell, pairs, uno, weightedPairs = harrell+right, pairs+all, uno+weight*weight*right, weightedPairs+weight*weight*all
+		c.right[i], c.all[i] = right, all
 		for _, row := range m.ended {
 			c.rivals.add(c.ranks[row], draws[row])
 		}
 	}
-	// From the first on, they are those that have had a competing event.
+}
+
+// measure returns Harrell's and Uno's concordance, on a timeline that is censored and counted for these draws.
+func (c *concordance) measure(line *timeline, draws []float64) (harrell, uno float64) {
+	var pairs, weightedPairs float64
+	for i, all := range slices.Backward(c.all) {
+		right, weight := c.right[i], line.pairWeight(&line.moments[i])
+		harrell, pairs, uno, weightedPairs = harrell+right, pairs+all, uno+weight*weight*right, weightedPairs+weight*weight*all
+	}
+	// From the first moment on, the rivals are those that have had a competing event.
 	c.rivals.clear()
 	c.weighted.clear()
 	for i := 0; c.competing && i < len(line.moments); i++ {

@@ -178,11 +178,13 @@ type timeScorer struct {
 	risks         []float64
 	pairs         *concordance
 	weights, tied []float64
+	// counted says that another scorer counts the pairs.
+	counted bool
 }
 
 func newTimeScorer(sample Sample) *timeScorer {
 	_, risks := sample.against(sample.Event)
-	return &timeScorer{newTimeline(*sample.FollowUp), risks, newConcordance(risks, sample.FollowUp.Ends), make([]float64, len(risks)), make([]float64, len(risks))}
+	return &timeScorer{newTimeline(*sample.FollowUp), risks, newConcordance(risks, sample.FollowUp.Ends), make([]float64, len(risks)), make([]float64, len(risks)), false}
 }
 
 // score returns the metrics in the order of Scores.estimates.
@@ -194,6 +196,9 @@ func (t *timeScorer) score(s *scorer, draws []float64) []float64 {
 	for row, draw := range draws {
 		rows, observed = rows+draw, observed+t.weights[row]*float64(s.Labels[row])
 		expected, squared = expected+draw*t.risks[row], squared+t.tied[row]*s.squared[row]
+	}
+	if !t.counted {
+		t.pairs.count(t.timeline, draws)
 	}
 	harrell, uno := t.pairs.measure(t.timeline, draws)
 	values, scores := s.scoreWeighted(t.weights, t.tied), Scores{Classes: make([]ClassScores, 1)}

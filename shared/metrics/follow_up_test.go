@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"reflect"
 	"testing"
 
 	"lbc/shared/binned"
@@ -98,6 +99,28 @@ func TestIntervalsWithFollowUpCoverTheTruth(t *testing.T) {
 		if count < 0.85*runs {
 			t.Errorf("%s: %d of %d intervals cover the truth", name, count, runs)
 		}
+	}
+}
+
+func TestHorizonsTogetherGiveWhatEachGivesAlone(t *testing.T) {
+	followUp, _, risks := simulate(300, 1)
+	_, _, others := simulate(300, 2)
+	var contests []Contest
+	for _, followUp.Horizon = range []float64{1, 0.3, 0.6} {
+		contests = append(contests, Contest{followUp.Sample(risks), new(followUp.Sample(others))})
+	}
+	contests[1].Baseline = nil
+	for i, got := range BootstrapAll(contests, nil, 20) {
+		if !reflect.DeepEqual(got, Bootstrap(contests[i].Model, contests[i].Baseline, nil, 20)) {
+			t.Errorf("contest %d differs", i)
+		}
+	}
+}
+
+func TestRisksThatDifferByRoundingAreTied(t *testing.T) {
+	f := FollowUp{Times: []float64{1, 2}, Ends: []int{1, 0}, Horizon: 2}
+	if got := *Measure(f.Sample([]float64{math.Nextafter(0.3, 1), 0.3})).Time.Harrell.Value; got != 0.5 {
+		t.Errorf("the concordance is %g", got)
 	}
 }
 

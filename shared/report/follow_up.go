@@ -115,24 +115,31 @@ func (r *Report) timedSample(horizon float64, predictions []card.Prediction, row
 	return sample
 }
 
+// measure gives the figures, by each horizon if there are several.
+func (r *Report) measure() {
+	contests := []metrics.Contest{{Model: r.model, Baseline: r.known}}
+	for i := 0; r.Timed != nil && r.Target.FollowUp.Horizons[i] < r.Timed.Horizon; i++ {
+		horizon := r.Target.FollowUp.Horizons[i]
+		contest := metrics.Contest{Model: r.timedSample(horizon, r.input.Predictions, r.scored)}
+		if r.known != nil {
+			contest.Baseline = new(r.timedSample(horizon, r.input.knownOnly(), r.scored))
+		}
+		contests = append(contests, contest)
+	}
+	compared := metrics.BootstrapAll(contests, r.patients(r.scored), r.Resamples)
+	r.Comparison = compared[0]
+	for i, earlier := range compared[1:] {
+		r.Timed.Earlier = append(r.Timed.Earlier, AtHorizon{r.Target.FollowUp.Horizons[i], earlier})
+	}
+}
+
 func (r *Report) measureOverTime() {
 	if r.Timed == nil {
 		return
 	}
 	r.Concordance = r.Model.Time.Harrell.Value
-	for _, horizon := range r.Target.FollowUp.Horizons {
-		if horizon >= r.Timed.Horizon {
-			break
-		}
-		var baseline *metrics.Sample
-		if r.known != nil {
-			baseline = new(r.timedSample(horizon, r.input.knownOnly(), r.scored))
-		}
-		compared := metrics.Bootstrap(r.timedSample(horizon, r.input.Predictions, r.scored), baseline, r.patients(r.scored), r.Resamples)
-		if r.Gain == nil {
-			compared.Gain = nil
-		}
-		r.Timed.Earlier = append(r.Timed.Earlier, AtHorizon{horizon, compared})
+	for i := 0; r.Gain == nil && i < len(r.Timed.Earlier); i++ {
+		r.Timed.Earlier[i].Gain = nil
 	}
 	r.Timed.RiskGroups, r.Timed.NetBenefit = r.riskGroups(), r.benefits(r.input.Predictions, r.curveResamples())
 }

@@ -129,7 +129,7 @@ func New(input Input) (*Report, error) {
 	if r.Confusion = r.model.Confusion(); r.Flow.Patients >= binned.MinPatients {
 		r.Resamples = r.model.Resamples()
 	}
-	r.Comparison = metrics.Bootstrap(r.model, r.known, r.patients(r.scored), r.Resamples)
+	r.measure()
 	r.AUC, r.Accuracy, r.F1, r.Brier = r.Model.AUC.Value, r.Model.Accuracy.Value, r.Model.F1.Value, r.Model.Brier.Value
 	r.cautionOfRanking()
 	r.nameLeaks()
