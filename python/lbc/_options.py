@@ -11,6 +11,8 @@ Options = dict[str, Any]
 
 # These hold no patient, so they may be kept, pickled and written to a temporary folder.
 DOCUMENTS = ("dictionary", "effects", "settings", "site")
+# The command line reads these as a line of CSV.
+LISTS = ("exclude", "keep", "accept", "flip", "off", "level-words")
 
 
 def snapshot(options: Mapping[str, Any]) -> Options:
@@ -53,4 +55,5 @@ def _texts(name: str, value: Any) -> list[str]:
         ]
     if isinstance(value, Iterable) and not isinstance(value, str):
         return [text for each in value for text in _texts(name, each)]
-    return ["" if value is None else str(value)]
+    text = "" if value is None else str(value)
+    return ['"' + text.replace('"', '""') + '"' if name in LISTS and '"' in text else text]

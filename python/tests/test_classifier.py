@@ -41,6 +41,12 @@ def test_the_model_and_its_numbers_are_the_command_lines(desk, tmp_path):
     assert desk.fitted.evaluate(desk.site, desk.site_y)["auc"] == figures["auc"]
 
 
+def test_a_name_with_a_quote_can_be_excluded(desk):
+    X = desk.X.rename(columns={"cholesterol": 'waist, in "'})
+    assert "waist" in small().fit(X, desk.y).describe()
+    assert "waist" not in small(exclude=['waist, in "']).fit(X, desk.y).describe()
+
+
 def test_a_site_profile_survives_pickles_and_folders(desk, tmp_path):
     adapted = pickle.loads(pickle.dumps(copy.copy(desk.fitted).adapt(desk.site)))
     adapted.save_site(tmp_path / "site.json")
