@@ -22,19 +22,10 @@ func size(m backend.Matrix) int { return m.Rows * m.Columns }
 func (c *counter) add(multiplyAdds int) { c.operations += 2 * float64(multiplyAdds) }
 
 func (c *counter) Linear(out, x backend.Matrix, weight backend.Weight, lowRank *backend.LowRank, residual backend.Matrix) {
-	c.countLinear(x, out.Columns, lowRank)
-	c.Backend.Linear(out, x, weight, lowRank, residual)
-}
-
-func (c *counter) GatedLinear(out, x backend.Matrix, weight backend.Weight, lowRank *backend.LowRank) {
-	c.countLinear(x, 2*out.Columns, lowRank)
-	c.Backend.GatedLinear(out, x, weight, lowRank)
-}
-
-func (c *counter) countLinear(x backend.Matrix, outputs int, lowRank *backend.LowRank) {
-	if c.add(size(x) * outputs); lowRank != nil {
+	if c.add(size(x) * out.Columns); lowRank != nil {
 		c.add(x.Rows * (size(lowRank.A) + size(lowRank.B)))
 	}
+	c.Backend.Linear(out, x, weight, lowRank, residual)
 }
 
 func (c *counter) LinearBackward(dx, dOut, x backend.Matrix, weight backend.Weight, lowRank *backend.LowRank) {

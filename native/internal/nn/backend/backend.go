@@ -92,8 +92,6 @@ type Operations interface {
 	// The residual is optional and may be out itself, and lowRank may be nil. Without either, out
 	// may be of kind Float32.
 	Linear(out, x Matrix, weight Weight, lowRank *LowRank, residual Matrix)
-	// GatedLinear is Linear and then Activate with GatedSiLU, for a pass that keeps nothing in between.
-	GatedLinear(out, x Matrix, weight Weight, lowRank *LowRank)
 	// LinearBackward sets dx = dOut·W + the low-rank update's share, if dx is present. If lowRank
 	// is not nil it adds to lowRank.DA and lowRank.DB, and only then is x present.
 	LinearBackward(dx, dOut, x Matrix, weight Weight, lowRank *LowRank)
@@ -127,12 +125,4 @@ type Operations interface {
 
 	// AdamW clips the gradients, takes one step as torch.optim.AdamW does, and zeroes the gradients.
 	AdamW(step AdamWStep)
-}
-
-// GatedLinearInTwoSteps is GatedLinear where a device has no better way.
-func GatedLinearInTwoSteps(device Backend, out, x Matrix, weight Weight, lowRank *LowRank) {
-	gateUp := device.New(Activation, out.Rows, 2*out.Columns)
-	defer gateUp.Free()
-	device.Linear(gateUp, x, weight, lowRank, Matrix{})
-	device.Activate(out, gateUp, GatedSiLU)
 }

@@ -39,38 +39,21 @@ func (g *Builder) AddLinear(residual, x Value, layer *Linear) Value {
 	return g.linear(x, layer, g.Narrow(residual, x))
 }
 
-// GatedLinear is Activate(Linear(x, layer), GatedSiLU), in one step unless gradients need what lies between.
-func (g *Builder) GatedLinear(x Value, layer *Linear) Value {
-	if g.goal == Gradients {
-		return g.Activate(g.Linear(x, layer), backend.GatedSiLU)
-	}
-	op := &operation{name: "gated linear", borrows: layer.Outputs}
-	inputs, lowRank := g.adapt(op, layer, x)
-	op.run = func(c call) { c.device.GatedLinear(c.out, c.in[0], layer.Weight, lowRank(c)) }
-	return g.apply(op, Value{rows: x.rows, columns: layer.Outputs / 2}, inputs...)
-}
-
-// adapt adds the layer's low-rank pair, if it has one, to an operation's inputs.
-func (g *Builder) adapt(op *operation, layer *Linear, inputs ...Value) ([]Value, func(call) *backend.LowRank) {
-	if layer.Layer < g.firstLayer {
-		return inputs, func(call) *backend.LowRank { return nil }
-	}
-	pair := g.input(layer.Parts[0].Name)
-	pair.trained, g.pairs = true, append(g.pairs, pair.node)
-	op.saves = func(rank int) int { return len(layer.Parts) * rank }
-	return append(inputs, pair), func(c call) *backend.LowRank { return c.pass.Adapter.lowRank(layer, c.saved) }
-}
-
 func (g *Builder) linear(x Value, layer *Linear, residual ...Value) Value {
-	forward := &operation{name: "linear"}
-	inputs, lowRank := g.adapt(forward, layer, append([]Value{x}, residual...)...)
-	forward.run = func(c call) {
+	adapted := layer.Layer >= g.firstLayer
+	lowRank := func(c call) *backend.LowRank {
+		if !adapted {
+			return nil
+		}
+		return c.pass.Adapter.lowRank(layer, c.saved)
+	}
+	forward := &operation{name: "linear", run: func(c call) {
 		var added backend.Matrix
 		if len(residual) > 0 {
 			added = c.in[1]
 		}
 		c.device.Linear(c.out, c.in[0], layer.Weight, lowRank(c), added)
-	}
+	}}
 	// One backward operation gives the gradient of x, if anything below is trained, and adds those
 	// of A and B to the adapter's. So Gorgonia gets it as the gradient of both x and the pair.
 	forward.backward = func(dOut Value) []Value {
@@ -85,6 +68,13 @@ func (g *Builder) linear(x Value, layer *Linear, residual ...Value) Value {
 			return []Value{both, dOut, both}
 		}
 		return []Value{both, both}
+	}
+	inputs := append([]Value{x}, residual...)
+	if adapted {
+		pair := g.input(layer.Parts[0].Name)
+		pair.trained = true
+		inputs, g.pairs = append(inputs, pair), append(g.pairs, pair.node)
+		forward.saves = func(rank int) int { return len(layer.Parts) * rank }
 	}
 	return g.apply(forward, Value{rows: x.rows, columns: layer.Outputs}, inputs...)
 }

@@ -53,8 +53,6 @@ type operation struct {
 	// saves gives the columns of call.saved, which has the result's rows, for an adapter's rank.
 	saves     func(rank int) int
 	savedKind backend.Kind
-	// borrows is the columns that run may take from the device, and gives back.
-	borrows int
 	// savedBy is the forward operation whose scratch this one reads.
 	savedBy *operation
 

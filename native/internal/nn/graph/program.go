@@ -119,15 +119,14 @@ func (p *Program) planLifetimes() {
 func (p *Program) PeakColumns(rank int) int {
 	columns, held, peak := map[slot]int{}, 0, 0
 	for i, step := range p.instructions {
-		borrowed := 0
 		if step.op.result.rows == nodeRows {
-			columns[resultOf(i)], borrowed = step.op.result.columns, step.op.borrows
+			columns[resultOf(i)] = step.op.result.columns
 			if step.op.saves != nil {
 				columns[scratchOf(i)] = step.op.saves(rank)
 			}
 		}
 		held += columns[resultOf(i)] + columns[scratchOf(i)]
-		peak = max(peak, held+borrowed)
+		peak = max(peak, held)
 		for _, expired := range step.expired {
 			held -= columns[expired]
 		}

@@ -99,8 +99,8 @@ func (c *llamaConfig) declare(l *loader) {
 			}
 			hidden = g.AddLinear(hidden, g.Attend(g.Rotate(projected), i), layer.output)
 
-			gated := g.GatedLinear(g.Normalize(hidden, layer.mlpNorm), layer.gateUp)
-			hidden = g.AddLinear(hidden, gated, layer.down)
+			gateUp := g.Linear(g.Normalize(hidden, layer.mlpNorm), layer.gateUp)
+			hidden = g.AddLinear(hidden, g.Activate(gateUp, backend.GatedSiLU), layer.down)
 		}
 		return g.Normalize(hidden, finalNorm)
 	}

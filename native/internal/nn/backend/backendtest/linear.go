@@ -52,7 +52,6 @@ func linearCases() (cases []Case) {
 	}
 	return append(cases,
 		linearCase(1, 16, weightShape{storage: weights.BFloat16, inputs: 64, parts: []int{128, 128}}),
-		linearCase(203, 4, weightShape{storage: weights.BFloat16, inputs: 24, parts: []int{64, 64}, bias: true}),
 		linearCase(3, 1, weightShape{storage: weights.BFloat16, inputs: 16, parts: []int{16}}),
 		linearCase(29, 0, weightShape{storage: weights.BFloat16, inputs: 104, parts: []int{88, 88}}),
 		linearCase(34, 37, weightShape{storage: weights.Float32, inputs: 48, parts: []int{56, 56}}),
@@ -108,11 +107,6 @@ func linearCase(rows, rank int, shape weightShape) Case {
 			x, out, sum := s.activation(rows, shape.inputs), s.activation(rows, outputs), s.activation(rows, outputs)
 			s.Linear(out, x, weight, lowRank, backend.Matrix{})
 			s.expect("out", out)
-			if len(shape.parts) == 2 && shape.parts[0] == shape.parts[1] {
-				gated := s.activation(rows, outputs/2)
-				s.GatedLinear(gated, x, weight, lowRank)
-				s.expect("gated", gated)
-			}
 			s.Linear(out, x, weight, lowRank, sum)
 			s.expect("out with a residual", out)
 			if lowRank != nil {

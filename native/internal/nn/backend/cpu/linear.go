@@ -25,38 +25,13 @@ func (d *device) Logits(out, x backend.Matrix, head backend.Weight, tokens backe
 }
 
 func (d *device) Linear(out, x backend.Matrix, frozen backend.Weight, lowRank *backend.LowRank, residual backend.Matrix) {
-	p := d.linear(viewOf(out), viewOf(x), frozen.(*weight), lowRank)
-	p.add = viewOf(residual)
+	m := frozen.(*weight)
+	p := m.timesTranspose(viewOf(out), viewOf(x))
+	p.add, p.bias = viewOf(residual), m.bias
+	if p = d.packLeft(p, m.format); lowRank != nil {
+		p.update = d.lowRankForward(viewOf(x), p, m, lowRank)
+	}
 	d.multiply(p)
-}
-
-func (d *device) linear(out, x view, m *weight, lowRank *backend.LowRank) product {
-	p := d.packLeft(m.timesTranspose(out, x), m.format)
-	if p.bias = m.bias; lowRank != nil {
-		p.update = d.lowRankForward(x, p, m, lowRank)
-	}
-	return p
-}
-
-// GatedLinear takes a panel of gates with its panel of ups, so that neither leaves the core's cache.
-func (d *device) GatedLinear(out, x backend.Matrix, frozen backend.Weight, lowRank *backend.LowRank) {
-	if out.Columns%panelWidth != 0 {
-		backend.GatedLinearInTwoSteps(d, out, x, frozen, lowRank)
-		return
-	}
-	output, p, panels := viewOf(out), d.linear(view{}, viewOf(x), frozen.(*weight), lowRank), out.Columns/panelWidth
-	panel := func(i int) span { return span{i * panelWidth, (i + 1) * panelWidth} }
-	size := taskRows(x.Rows, panels, len(d.pool.workers))
-	d.parallel(ceilDiv(x.Rows, size)*panels, func(w *worker, task int) {
-		rows, i := span{0, x.Rows}.piece(task/panels, size), task%panels
-		both := w.gateUp.block(2*rows.size(), panelWidth)
-		gate, up := both, both.From(rows.size(), 0)
-		p.compute(w, gate, rows, panel(i), p.region(0, panel(panels+i)))
-		p.compute(w, up, rows, panel(panels+i), p.region(0, panel((i+1)%panels)))
-		for row := range rows.size() {
-			w.GatedSiLU(panel(i).of(output.row(rows.first+row)), gate.From(row, 0).Values, up.From(row, 0).Values)
-		}
-	})
 }
 
 func (d *device) LinearBackward(dx, dOut, x backend.Matrix, frozen backend.Weight, lowRank *backend.LowRank) {

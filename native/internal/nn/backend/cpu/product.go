@@ -93,8 +93,8 @@ func (d *device) multiply(products ...product) {
 			s := strips[next%len(strips)]
 			later = s.region(0, s.columns)
 		}
-		s, own := strips[task%len(strips)], span{0, rows}.piece(task/len(strips), size)
-		s.compute(w, s.out.From(own.first, s.columns.first), own, s.columns, later)
+		s := strips[task%len(strips)]
+		s.compute(w, span{0, rows}.piece(task/len(strips), size), s.columns, later)
 	})
 }
 
@@ -131,8 +131,8 @@ func (p *product) region(stage int, columns span) kernel.Region {
 }
 
 // compute fetches each stage's weights during the one before, and later during the last.
-func (p *product) compute(w *worker, out kernel.Block, rows, columns span, later kernel.Region) {
-	var add kernel.Block
+func (p *product) compute(w *worker, rows, columns span, later kernel.Region) {
+	out, add := p.out.From(rows.first, columns.first), kernel.Block{}
 	if p.add.present() {
 		add = p.add.From(rows.first, columns.first)
 	}

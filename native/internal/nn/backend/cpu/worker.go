@@ -10,7 +10,6 @@ type worker struct {
 	// panel and update hold the right operands of a product and of its low-rank update, and
 	// staging and transposed what is on its way into them.
 	panel, update, staging, transposed scratch
-	gateUp                             scratch
 	rows                               [2]scratch
 	path                               path
 }

@@ -111,10 +111,6 @@ func (d *device) Linear(out, x backend.Matrix, frozen backend.Weight, lowRank *b
 	d.multiplyExtended(out, residual, x, w, e)
 }
 
-func (d *device) GatedLinear(out, x backend.Matrix, weight backend.Weight, lowRank *backend.LowRank) {
-	backend.GatedLinearInTwoSteps(d, out, x, weight, lowRank)
-}
-
 func (d *device) LinearBackward(dx, dOut, x backend.Matrix, frozen backend.Weight, lowRank *backend.LowRank) {
 	w := frozen.(*weight)
 	if lowRank == nil {

@@ -79,11 +79,6 @@ func (b *Backend) Linear(out, x backend.Matrix, frozen backend.Weight, lowRank *
 	}
 }
 
-// GatedLinear implements backend.Operations.
-func (b *Backend) GatedLinear(out, x backend.Matrix, weight backend.Weight, lowRank *backend.LowRank) {
-	backend.GatedLinearInTwoSteps(b, out, x, weight, lowRank)
-}
-
 // LinearBackward implements backend.Operations.
 func (b *Backend) LinearBackward(dx, dOut, x backend.Matrix, frozen backend.Weight, lowRank *backend.LowRank) {
 	w := frozen.(*weight)
