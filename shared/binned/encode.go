@@ -38,12 +38,23 @@ type cellTexts [MaxLevels - lowestCell]struct {
 	length int
 }
 
+// write takes four cells a turn, since in WebAssembly a turn costs as much as a cell.
+//
 //go:noinline
 func (t *cellTexts) write(out []byte, end int, row []Cell) int {
-	for _, cell := range row {
+	put := func(cell Cell) {
 		text := &t[cell-lowestCell]
-		*(*[4]byte)(out[end:]) = text.bytes
+		*(*[4]byte)(out[end : end+4]) = text.bytes
 		end += text.length
+	}
+	for ; len(row) >= 4; row = row[4:] {
+		put(row[0])
+		put(row[1])
+		put(row[2])
+		put(row[3])
+	}
+	for _, cell := range row {
+		put(cell)
 	}
 	return end
 }

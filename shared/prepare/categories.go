@@ -108,11 +108,9 @@ func (v values) texts() (texts []string) {
 
 // recode returns the codes with each replaced by its entry, and the negative ones as they are.
 func recode[T ~int16 | ~int32](codes []int32, into []T) []T {
-	recoded := make([]T, len(codes))
+	recoded, all := make([]T, len(codes)), append([]T{T(table.Unknown), T(table.Missing)}, into...)
 	for row, code := range codes {
-		if recoded[row] = T(code); code >= 0 {
-			recoded[row] = into[code]
-		}
+		recoded[row] = all[code-table.Unknown]
 	}
 	return recoded
 }

@@ -49,12 +49,14 @@ func BehavesAsFollowUp(column *table.Column, values []float64, labels []int, cla
 		return false
 	}
 	words := slices.Concat(h[max(len(h)-1, 0):]...)
+	plainlyOther := slices.ContainsFunc(words, func(word string) bool { return len(word) > 1 && !vagueWords[word] && vocabulary.IsWord(word) })
+	if plainlyOther && !unitOfTime && (!h.has(timeWords) || h.has(pastWords)) {
+		return false
+	}
 	bare := bareTimeHeader.MatchString(strings.Join(words, " "))
 	for class := range classes {
-		t, ok := timesOf(values, labels, class)
-		if ok && (class == event || t.inDays || bare) && followUpLimits.admit(t) {
-			return unitOfTime || h.has(timeWords) && !h.has(pastWords) ||
-				!slices.ContainsFunc(words, func(word string) bool { return len(word) > 1 && !vagueWords[word] && vocabulary.IsWord(word) })
+		if t, ok := timesOf(values, labels, class, class != event && !bare); ok && followUpLimits.admit(t) {
+			return true
 		}
 	}
 	return false
@@ -66,7 +68,6 @@ type times struct {
 	earlier float64
 	// start is the class's first decile, and end is where the others' numbers stop.
 	start, end float64
-	inDays     bool
 }
 
 // followUpLimits find the most simulated follow-up times for one false alarm in twenty simulated
@@ -79,22 +80,21 @@ func (limits times) admit(t times) bool {
 	return t.earlier > limits.earlier && t.start < limits.start && t.end < limits.end
 }
 
-// timesOf fails for too few numbers, negative ones, or none near zero.
-func timesOf(values []float64, labels []int, class int) (t times, ok bool) {
+// timesOf fails for too few numbers, negative ones, none near zero, or no days where it must have them.
+func timesOf(values []float64, labels []int, class int, inDays bool) (t times, ok bool) {
 	const mostRows, fewestValues, shortestInDays = 5000, 8, 200
 	room := min(len(values), mostRows)
 	inside, outside := make([]float64, 0, room), make([]float64, 0, room)
-	t.inDays = true
 	for row := 0; row < len(values); row += len(values)/mostRows + 1 {
 		switch value := values[row]; {
 		case math.IsNaN(value) || labels[row] == binned.Unlabelled:
-			continue
+		case inDays && value != math.Trunc(value):
+			return t, false
 		case labels[row] == class:
 			inside = append(inside, value)
 		default:
 			outside = append(outside, value)
 		}
-		t.inDays = t.inDays && values[row] == math.Trunc(values[row])
 	}
 	if min(len(inside), len(outside)) < binned.MinPatients {
 		return t, false
@@ -109,14 +109,16 @@ func timesOf(values []float64, labels []int, class int) (t times, ok bool) {
 			early++
 		}
 	}
-	if 10*early < len(inside) {
+	if 10*early < len(inside) || inDays && 2*mean < shortestInDays {
 		return t, false
 	}
 	slices.Sort(inside)
 	slices.Sort(outside)
 	median := rankedAt(outside, 0.5)
 	t.start, t.end = rankedAt(inside, 0.1)/median, rankedAt(outside, 0.99)/median
-	t.inDays = t.inDays && median >= shortestInDays
+	if inDays && median < shortestInDays {
+		return t, false
+	}
 	for _, value := range inside {
 		above, _ := slices.BinarySearch(outside, math.Nextafter(value, math.Inf(1)))
 		t.earlier += float64(len(outside)-above) / float64(len(inside)*len(outside))

@@ -48,7 +48,7 @@ func admitted(columns int, simulate func(*rand.Rand) patient) func(times) float6
 				labels[row] = 1
 			}
 		}
-		if t, ok := timesOf(values, labels, 1); ok {
+		if t, ok := timesOf(values, labels, 1, false); ok {
 			found = append(found, t)
 		}
 	}

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -26,12 +25,12 @@ type instance struct {
 	module  api.Module
 }
 
-func start(ctx context.Context, module []byte, cacheDir string) (*instance, error) {
+func start(ctx context.Context, module []byte, cacheDir string, memory *linearMemory) (*instance, error) {
 	cache, err := wazero.NewCompilationCacheWithDir(cacheDir)
 	if err != nil {
 		return nil, fmt.Errorf("the folder for compiled code cannot be used: %w", err)
 	}
-	ctx = experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(allocateMemory))
+	ctx = experimental.WithMemoryAllocator(ctx, memory)
 	ctx = experimental.WithCompilationWorkers(ctx, goruntime.GOMAXPROCS(0))
 	runtime := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithCompilationCache(cache))
 	wasi_snapshot_preview1.MustInstantiate(ctx, runtime)
@@ -50,7 +49,8 @@ func (i *instance) close(ctx context.Context) error {
 	return errors.Join(i.runtime.Close(ctx), i.cache.Close(ctx))
 }
 
-// call returns the body of an operation's reply, or the failure that it reports.
+// call returns the body of an operation's reply, or the failure that it reports. The body lies in
+// linearMemory, so it is valid until the next call, and the last one outlives the instance.
 func (i *instance) call(ctx context.Context, operation string, request any, files ...[]byte) ([]byte, error) {
 	encoded, err := json.Marshal(request)
 	if err != nil {
@@ -69,7 +69,7 @@ func (i *instance) call(ctx context.Context, operation string, request any, file
 	}
 	reply, _ := i.module.Memory().Read(uint32(span>>32), uint32(span))
 	if reply[0] != exchange.Failed {
-		return bytes.Clone(reply[1:]), nil
+		return reply[1:], nil
 	}
 	var failure wire.Failure
 	if err := json.Unmarshal(reply[1:], &failure); err != nil {

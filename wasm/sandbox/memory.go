@@ -13,17 +13,27 @@ type linearMemory struct {
 	limit uint64
 }
 
-func allocateMemory(_, limit uint64) experimental.LinearMemory {
-	return &linearMemory{limit: limit}
+// newMemory has the system fetch about what files of this size will need, while the module loads.
+func newMemory(fileBytes int) *linearMemory {
+	const idle, perByte, most = 16 << 20, 8, 1 << 30
+	expected := idle + min(perByte*fileBytes, most)
+	room := make([]byte, expected, expected+expected/2)
+	bulk.Expect(room)
+	return &linearMemory{bytes: room[:0]}
+}
+
+func (m *linearMemory) Allocate(_, limit uint64) experimental.LinearMemory {
+	m.limit = limit
+	return m
 }
 
 func (m *linearMemory) Reallocate(size uint64) []byte {
-	used := m.bytes
-	if size > uint64(cap(used)) {
-		m.bytes = make([]byte, 0, min(2*size, m.limit))
+	if size > uint64(cap(m.bytes)) {
+		grown := make([]byte, size, min(2*size, m.limit))
+		bulk.Expect(grown)
+		m.bytes = append(grown[:0], m.bytes...)
 	}
-	bulk.Expect(m.bytes[len(m.bytes):size])
-	m.bytes = append(m.bytes, used[len(m.bytes):]...)[:size]
+	m.bytes = m.bytes[:size]
 	return m.bytes
 }
 

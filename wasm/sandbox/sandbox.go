@@ -61,7 +61,7 @@ func Prepare(ctx context.Context, module []byte, cacheDir string, input Input) (
 }
 
 func run(ctx context.Context, module []byte, cacheDir string, input Input) (_ *Output, err error) {
-	instance, err := start(ctx, module, cacheDir)
+	instance, err := start(ctx, module, cacheDir, newMemory(len(input.Data)))
 	if err != nil {
 		return nil, err
 	}
@@ -86,12 +86,12 @@ func run(ctx context.Context, module []byte, cacheDir string, input Input) (_ *O
 	}
 	digest := sha256.Sum256(module)
 	output := &Output{ModuleSHA256: hex.EncodeToString(digest[:])}
-	if output.Table, err = instance.call(ctx, "table", nil); err != nil {
-		return nil, err
-	}
 	kept, err := instance.call(ctx, "kept", nil)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = json.Unmarshal(kept, &output.Result)
 	}
-	return output, json.Unmarshal(kept, &output.Result)
+	if err == nil {
+		output.Table, err = instance.call(ctx, "table", nil)
+	}
+	return output, err
 }

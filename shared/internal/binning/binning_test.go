@@ -217,3 +217,19 @@ func TestAssignAgreesWithASearch(t *testing.T) {
 		}
 	})
 }
+
+func TestDistinctValuesAgreeWithSorting(t *testing.T) {
+	number := rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{0, math.Copysign(0, -1), -1, 1, math.NaN(), -math.NaN(), math.Inf(-1)}))
+	rapid.Check(t, func(t *rapid.T) {
+		values := rapid.SliceOf(number).Draw(t, "values")
+		distinct, counts := countDistinct(values)
+		var got []float64
+		for i, value := range distinct {
+			got = append(got, slices.Repeat([]float64{value}, counts[i])...)
+		}
+		want := slices.DeleteFunc(slices.Sorted(slices.Values(values)), math.IsNaN)
+		if !slices.Equal(got, want) || len(distinct) != len(slices.Compact(want)) {
+			t.Fatalf("got %v, %v times", distinct, counts)
+		}
+	})
+}

@@ -18,18 +18,20 @@ func TallyCategories(codes []int32, count int, patients []int) []Tally {
 		patient int
 	}
 	tallies := make([]Tally, count)
-	seen := map[sighting]bool{}
-	for row, code := range codes {
-		if code < 0 {
-			continue
+	rows := make([]int, count+1)
+	for _, code := range codes {
+		rows[(code+1)&^(code>>31)]++
+	}
+	for code := range tallies {
+		if tallies[code].Rows = rows[code+1]; patients == nil {
+			tallies[code].Patients = rows[code+1]
 		}
-		tally := &tallies[code]
-		tally.Rows++
-		if patients == nil {
-			tally.Patients++
-		} else if tally.Patients < binned.MinPatients && !seen[sighting{code, patients[row]}] {
-			seen[sighting{code, patients[row]}] = true
-			tally.Patients++
+	}
+	seen := map[sighting]bool{}
+	for row, patient := range patients {
+		if code := codes[row]; code >= 0 && tallies[code].Patients < binned.MinPatients && !seen[sighting{code, patient}] {
+			seen[sighting{code, patient}] = true
+			tallies[code].Patients++
 		}
 	}
 	return tallies

@@ -1,6 +1,9 @@
 package binning
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // run counts the rows of one value. Keys are in the order of their values.
 type run struct {
@@ -31,26 +34,47 @@ func countDistinct(values []float64) (distinct []float64, counts []int) {
 // gather merges most repeats of a value, since measurements are rounded and so recur. A value that
 // loses its slot to another gets a second run.
 func gather(values []float64) (runs []run) {
-	const slotBits, goldenRatio = 14, 0x9e3779b97f4a7c15
-	var slots [1 << slotBits]int32
-	for _, value := range values {
-		key := math.Float64bits(value) | signBit
-		if value < 0 {
-			key = ^key
-		} else if math.IsNaN(value) {
+	// The first run is what empty slots point to, and takes the NaNs.
+	runs = []run{{key: keyOf(math.NaN())}}
+	var slots runSlots
+	for values = slots.count(runs, values); len(values) > 0; values = slots.count(runs, values[1:]) {
+		if math.IsNaN(values[0]) {
 			continue
 		}
-		slot := &slots[key*goldenRatio>>(64-slotBits)]
-		if *slot == 0 || runs[*slot-1].key != key {
-			if len(runs) == cap(runs) {
-				runs = append(make([]run, 0, min(8*len(runs)+256, len(values))), runs...)
-			}
-			runs = append(runs, run{key: key})
-			*slot = int32(len(runs))
+		if len(runs) == cap(runs) {
+			runs = slices.Grow(runs, min(8*len(runs)+256, len(values)))
 		}
-		runs[*slot-1].rows++
+		key := keyOf(values[0])
+		*slots.of(key), runs = int32(len(runs)), append(runs, run{key, 1})
 	}
-	return runs
+	return runs[1:]
+}
+
+// keyOf orders as the values do. Adding zero makes -0 into 0.
+func keyOf(value float64) uint64 {
+	bits := math.Float64bits(value + 0)
+	return bits ^ (uint64(int64(bits)>>63) | signBit)
+}
+
+const slotBits = 14
+
+type runSlots [1 << slotBits]int32
+
+func (s *runSlots) of(key uint64) *int32 { return &s[key*0x9e3779b97f4a7c15>>(64-slotBits)] }
+
+// count adds values to their runs, and returns them from the first that has none.
+//
+//go:noinline
+func (s *runSlots) count(runs []run, values []float64) []float64 {
+	for i, value := range values {
+		key := keyOf(value)
+		own := &runs[*s.of(key)]
+		if own.key != key {
+			return values[i:]
+		}
+		own.rows++
+	}
+	return nil
 }
 
 // sortRuns is a radix sort, which takes linear time where every value differs.

@@ -60,7 +60,7 @@ func (d *Distribution) Levels(words []string, wordCuts []float64, tableRows int)
 
 // Assign returns the level of each value, and binned.Missing for NaN.
 func Assign(cuts, values []float64) []binned.Cell {
-	// Few of many even steps hold a cut, so the processor can guess that a value has its step's first level.
+	// Many even steps seldom hold two cuts each, so a value's step and one comparison give its level, with no branch.
 	const mostSteps = 1024
 	last := min(len(values), mostSteps)
 	first := make([]binned.Cell, last+1)
@@ -81,14 +81,18 @@ func Assign(cuts, values []float64) []binned.Cell {
 	for at := range last {
 		first[at+1] = max(first[at+1], first[at])
 	}
-	cells, ended := make([]binned.Cell, len(values)), append(slices.Clip(cuts), math.NaN())
+	cells, ended, unfinished := make([]binned.Cell, len(values)), append(slices.Clip(cuts), math.NaN()), 0
 	for row, value := range values {
-		level := first[step(value)]
-		for value >= ended[level] {
-			level++
-		}
+		level := int(first[step(value)])
+		level += count(value >= ended[level])
+		unfinished |= count(value >= ended[level])
 		// NaN is at level 0, one above Missing.
-		cells[row] = level - binned.Cell(count(math.IsNaN(value)))
+		cells[row] = binned.Cell(level - count(math.IsNaN(value)))
+	}
+	for row := 0; unfinished > 0 && row < len(cells); row++ {
+		for cells[row] >= 0 && values[row] >= ended[cells[row]] {
+			cells[row]++
+		}
 	}
 	return cells
 }
