@@ -23,9 +23,10 @@ from ._process import Error, notify, run
 from ._stored import Stored, StoredClient, kept_open
 
 Location = str | os.PathLike[str]
-ANOTHER_SITE = (
-    "these rows seem to be another site's, whose patients could get the results of training's with the same ID: "
-    "give their own files as join=, or join=[] for none"
+WHOSE_TABLES = (
+    "the model was trained with joined tables, in which another site's IDs would find the wrong patients: "
+    "give these rows' own files as join=, or join=[] for none, "
+    "or fit with reuse_joins=True if training's files hold these patients too"
 )
 
 
@@ -43,6 +44,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     judge, method, model : as the flags of `lbc train`.
     random_state : the seed. None is lbc's own, so fitting is repeatable.
     options : any other flags of `lbc train`, as in {"time": "days", "horizon": [365, 730]}.
+    reuse_joins : look later rows up in the files of options["join"] too, as cross-validation needs.
 
     Attributes
     ----------
@@ -66,6 +68,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         model: Location | None = None,
         random_state: Any = None,
         options: Options | None = None,
+        reuse_joins: bool = False,
     ) -> None:
         self.question = question
         self.positive = positive
@@ -79,10 +82,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.model = model
         self.random_state = random_state
         self.options = options
+        self.reuse_joins = reuse_joins
 
     def fit(self, X: Any, y: Any) -> Self:
         """Train, as `lbc train` does. The outcome takes y's name, if it has one."""
-        for name in ("_stored", "_joined_to", "classes_", "held_out_"):
+        for name in ("_stored", "classes_", "held_out_"):
             self.__dict__.pop(name, None)
         frame, labels = self._frame(X, reset=True), _labels(X, y)
         options, target = self._training_options(), _target_name(frame, y)
@@ -106,10 +110,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.held_out_, self._target = trained["held_out"], trained["target"]["name"]
         # The model remembers its effects, and its judge unless that is at an endpoint.
         remembered = {"effects", "save-settings"} | (set() if "judge-url" in options else {"judge"})
-        self._options = {name: value for name, value in options.items() if name not in remembered}
-        self._stored = Stored(files, self._options)
-        if options.get("join"):
-            self._joined_to = set(frame.columns)
+        training_only = remembered if self.reuse_joins else remembered | {"join"}
+        self._options = {name: value for name, value in options.items() if name not in training_only}
+        self._stored, self._is_joined = Stored(files, self._options), bool(options.get("join"))
         return self
 
     def predict_proba(self, X: Any, **options: Any) -> np.ndarray:
@@ -119,7 +122,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         Options are flags of `lbc predict`, as in rename={"chol": "cholesterol"}.
         """
         check_is_fitted(self)
-        answer = self._client(frame := self._frame(X), options)._answer_frame(frame)
+        answer = self._client(options)._answer_frame(self._frame(X))
         if example := next(filter(None, answer["warnings"]), None):
             notify([f"some rows have warnings, which predict_frame lists, such as: {example}"])
         return np.column_stack([answer["p_" + name] for name in self._class_names])
@@ -132,7 +135,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def predict_frame(self, X: Any, **options: Any) -> pd.DataFrame:
         """Return the columns of `lbc predict` on X's index: each row's warnings, and any risks by horizon."""
         check_is_fitted(self)
-        answer = self._client(frame := self._frame(X), options).predict_frame(frame)
+        answer = self._client(options).predict_frame(self._frame(X))
         answer["prediction"] = answer["prediction"].map(dict(zip(self._class_names, self.classes_, strict=True)))
         return answer
 
@@ -144,8 +147,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """
         check_is_fitted(self)
         options, model = snapshot(options), Stored(self._stored.files, self._options)
-        if hasattr(self, "_joined_to") and "join" not in options:
-            raise Error(ANOTHER_SITE)
+        self._check_joins(model, options)
         flags = {**options, "use-outcomes": y is not None, "out": "-"}
         site = model.run("adapt", flags, self._table(X, y, {**self._options, **options}))
         options.pop("effects", None)
@@ -156,7 +158,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Return the figures and the verdict of `lbc evaluate`. report="report.html" also writes its report."""
         check_is_fitted(self)
         options = snapshot(options)
-        self._check_joins(self._frame(X), options)
+        self._check_joins(self._stored, options)
         table = self._table(X, _labels(X, y, gaps=True), {**self._stored.options, **options})
         return json.loads(self._stored.run("evaluate", {**options, "json": True}, table))
 
@@ -198,7 +200,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         loaded = cls(card["schema"]["question"], positive=target.get("positive"), options=options or None)
         loaded._class_names, loaded._target = sorted(target["classes"]), target["name"]
         loaded.classes_, loaded.held_out_ = np.array(loaded._class_names, dtype=object), card["training"]["held_out"]
-        loaded._options, loaded._stored = options, stored
+        loaded._options, loaded._stored, loaded._is_joined = options, stored, False
         return loaded
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -210,7 +212,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _training_options(self) -> Options:
-        named = {name: getattr(self, name) for name in Classifier._get_param_names()}
+        named = {name: getattr(self, name) for name in Classifier._get_param_names() if name != "reuse_joins"}
         others, seed = snapshot(named.pop("options") or {}), named.pop("random_state")
         if seed is not None and not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
@@ -240,14 +242,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
             frame = _with_outcome(frame, options.get("target", self._target), _labels(X, y, gaps=True))
         return encode(frame, options.get("id"))
 
-    def _check_joins(self, frame: pd.DataFrame, options: Options) -> None:
-        """Training's files serve other rows of its own table, as cross-validation needs, and no other site's."""
-        inherited = hasattr(self, "_joined_to") and "join" not in options and "site" not in self._stored.options
-        if inherited and not self._joined_to.issuperset(frame.columns):
-            raise Error(ANOTHER_SITE)
+    def _check_joins(self, stored: Stored, options: Options) -> None:
+        if self._is_joined and "join" not in stored.options | snapshot(options):
+            raise Error(WHOSE_TABLES)
 
-    def _client(self, frame: pd.DataFrame, options: Options) -> Client:
-        self._check_joins(frame, options)
+    def _client(self, options: Options) -> Client:
+        self._check_joins(self._stored, options)
         # A joined file may have gained patients since the last call.
         if options or "join" in self._stored.options:
             return StoredClient(self._stored, {**self._stored.options_for("stream"), **snapshot(options)})

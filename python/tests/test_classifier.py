@@ -81,17 +81,15 @@ def test_follow_up_and_joined_tables_pass_through(desk):
     desk.command("train", "followed.csv", "--judge=atlas", "--out=timed", *timed, *flags)
     expected = desk.predict(*flags, model="timed", table="followed.csv")[["risk_90", "risk_365"]]
     model = small(id="patient_id", options={"time": "days", "horizon": [90, 365], "join": labs}).fit(X, desk.y)
-    X = X.drop(columns="days")
+    followed, X = X, X.drop(columns="days")
     assert "cholesterol" in model.describe()
-    assert_allclose(model.predict_frame(X)[expected.columns], expected, rtol=0, atol=ROUNDING)
-    assert_allclose(model.predict_proba(X)[:, 1], expected["risk_365"], rtol=0, atol=ROUNDING)
-    for call in (
-        lambda: model.predict(desk.site),
-        lambda: model.adapt(X),
-        lambda: model.evaluate(desk.site, desk.site_y),
-    ):
-        with pytest.raises(lbc.Error, match="another site's"):
-            call()
+    assert_allclose(model.predict_frame(X, join=labs)[expected.columns], expected, rtol=0, atol=ROUNDING)
+    # Another site may have the same columns and number its patients alike.
+    for call in (model.predict, model.adapt, lambda X: model.evaluate(X, desk.y)):
+        with pytest.raises(lbc.Error, match="wrong patients"):
+            call(X)
+    reusing = clone(model).set_params(reuse_joins=True).fit(followed, desk.y)
+    assert_allclose(reusing.predict_proba(X)[:, 1], expected["risk_365"], rtol=0, atol=ROUNDING)
     assert model.adapt(desk.site, join=[]).predict_proba(desk.site[:1]).shape == (1, 2)
 
 
@@ -106,7 +104,7 @@ def test_a_process_ends_with_its_model(desk):
     children = []
     for position in range(len(models)):
         models[position].predict(desk.X[:1])
-        children.append(models[position]._client(desk.X, {})._process._child)
+        children.append(models[position]._client({})._process._child)
     assert [child.poll() is None for child in children] == [False] * 2 + [True] * 4
     models.clear()
     assert all(child.poll() is not None for child in children)
