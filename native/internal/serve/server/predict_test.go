@@ -45,7 +45,7 @@ func TestPredictionsEqualLocalOnesUnderAnyInterleaving(t *testing.T) {
 			visits = append(visits, visit{name, sites[1], table.Rows, must(model.Predict(t.Context(), table, sites[0], card.PredictOptions{}, nil))})
 		}
 	}
-	job := must(owner.Train(t.Context(), bridge.Order{Model: "slow", Table: trainingTable(card.Paper), Options: card.TrainOptions{Epochs: 1000, Batch: 2}}))
+	job := must(owner.Train(t.Context(), endless("busy", "", longTable())))
 	until(t, owner, job.ID, func(job bridge.Job) bool { return len(job.Losses) > 0 })
 	var clients sync.WaitGroup
 	for seed := range uint64(12) {
