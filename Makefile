@@ -41,7 +41,7 @@ test: module
 	go test ./...
 
 test-race:
-	CGO_ENABLED=1 go test -race ./native ./native/internal/nn/backend/cpu ./shared/bulk ./shared/table \
+	CGO_ENABLED=1 go test -race ./native ./native/internal/nn/backend/cpu ./shared/bulk ./shared/table ./shared/metrics \
 		./bridge ./native/internal/serve/jobs ./native/internal/serve/store ./native/internal/serve/server
 	CGO_ENABLED=1 go test -race ./native/internal/learn/auto -run 'Threads|Overrides'
 

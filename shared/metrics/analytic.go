@@ -30,28 +30,37 @@ func (m Measured) Share() Estimate {
 	return Estimate{&m.Value, new(odds / (odds + factor)), new(1 - 1/(1+odds*factor))}
 }
 
-// Discrimination is Scores' AUC, calibration slope and calibration intercept, with standard errors that
-// need no resampling and take the rows as independent. With more than two classes, each is their mean.
-func Discrimination(sample Sample) (auc, slope, intercept Measured) {
-	influence, weights, ranked := make([]float64, len(sample.Labels)), sample.weights(), 0.0
-	for _, class := range sample.DetailedClasses() {
-		events, probabilities := sample.against(class)
-		if !slices.Contains(events, true) || !slices.Contains(events, false) {
-			continue
-		}
-		auc.Value, ranked = auc.Value+rank(events, probabilities).addInfluence(influence, weights), ranked+1
+// AUC is that of Scores, with a standard error that needs no resampling and takes the rows as independent.
+func AUC(sample Sample) Measured {
+	influence, weights, total, ranked := make([]float64, len(sample.Labels)), sample.weights(), 0.0, 0.0
+	for events, probabilities := range sample.contrasts {
+		total, ranked = total+rank(events, probabilities).addInfluence(influence, weights), ranked+1
+	}
+	return Measured{total / ranked, rootSumOfSquares(influence) / ranked}
+}
+
+// Calibration is Scores' slope and intercept, with errors like AUC's. With more than two classes, each is their mean.
+func Calibration(sample Sample) (slope, intercept Measured) {
+	weights, count := sample.weights(), 0.0
+	for events, probabilities := range sample.contrasts {
 		fitted := newCalibration(events, probabilities)
 		fitted.settle(weights)
 		slopeError, interceptError := fitted.errors(weights)
 		// Errors are averaged as if the classes' fits erred together, which they largely do.
 		slope = Measured{slope.Value + fitted.free.slope, slope.Error + slopeError}
-		intercept = Measured{intercept.Value + fitted.shifted.intercept, intercept.Error + interceptError}
+		intercept, count = Measured{intercept.Value + fitted.shifted.intercept, intercept.Error + interceptError}, count+1
 	}
-	auc.Error = rootSumOfSquares(influence)
-	for _, m := range []*Measured{&auc, &slope, &intercept} {
-		m.Value, m.Error = m.Value/ranked, m.Error/ranked
+	return Measured{slope.Value / count, slope.Error / count}, Measured{intercept.Value / count, intercept.Error / count}
+}
+
+// contrasts yields each detailed class against the rest, where the sample has both.
+func (s Sample) contrasts(yield func(events []bool, probabilities []float64) bool) {
+	for _, class := range s.DetailedClasses() {
+		events, probabilities := s.against(class)
+		if slices.Contains(events, true) && slices.Contains(events, false) && !yield(events, probabilities) {
+			return
+		}
 	}
-	return auc, slope, intercept
 }
 
 // DeLong returns the AUC of any scores, with DeLong's standard error.

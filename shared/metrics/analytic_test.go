@@ -45,7 +45,8 @@ func TestAnalyticIntervalsCoverTheTruth(t *testing.T) {
 			risk := 1 / (1 + math.Exp(0.5-float64(label)-random.NormFloat64()))
 			sample.Labels, sample.Probabilities = append(sample.Labels, label), append(sample.Probabilities, []float64{1 - risk, risk})
 		}
-		auc, slope, intercept := Discrimination(sample)
+		auc := AUC(sample)
+		slope, intercept := Calibration(sample)
 		for i, estimate := range []Estimate{auc.Share(), slope.Estimate(), intercept.Estimate()} {
 			if *estimate.Low < truths[i] && truths[i] < *estimate.High {
 				covered[i] += 1.0 / draws
@@ -61,11 +62,12 @@ func TestAnalyticIntervalsCoverTheTruth(t *testing.T) {
 
 func TestAnalyticFiguresOfOneClassOrOneEventAreNotDefined(t *testing.T) {
 	probabilities := [][]float64{{0.9, 0.1}, {0.5, 0.5}, {0.2, 0.8}}
-	if auc, slope, _ := Discrimination(Sample{Labels: []int{0, 0, 0}, Probabilities: probabilities, Event: 1}); auc.Share().Value != nil ||
+	alike := Sample{Labels: []int{0, 0, 0}, Probabilities: probabilities, Event: 1}
+	if slope, _ := Calibration(alike); AUC(alike).Share().Value != nil ||
 		slope.Estimate().Value != nil {
-		t.Errorf("one class gives %v and %v", auc, slope)
+		t.Errorf("one class gives %v and %v", AUC(alike), slope)
 	}
-	if auc, _, _ := Discrimination(Sample{Labels: []int{0, 1, 0}, Probabilities: probabilities, Event: 1}); auc.Value != 0.5 || auc.Share().Low != nil {
+	if auc := AUC(Sample{Labels: []int{0, 1, 0}, Probabilities: probabilities, Event: 1}); auc.Value != 0.5 || auc.Share().Low != nil {
 		t.Errorf("one event gives %v", auc)
 	}
 }

@@ -1,13 +1,6 @@
 package metrics
 
-import (
-	"math"
-	"math/bits"
-	"math/rand/v2"
-	"slices"
-
-	"lbc/shared/binned"
-)
+import "slices"
 
 // Comparison is a model's metrics beside a baseline's on the same rows.
 type Comparison struct {
@@ -40,28 +33,17 @@ type Contest struct {
 
 // BootstrapAll is Bootstrap for each contest. They have the same rows and follow-up, and so share much of the work.
 func BootstrapAll(contests []Contest, patients []int, resamples int) (comparisons []Comparison) {
-	arrange := func(sample Sample) Sample { return sample }
-	if followUp := contests[0].Model.FollowUp; followUp != nil {
-		// Each resample passes through time again and again, and then finds its rows side by side.
-		order := followUp.order()
-		arrange, patients = func(sample Sample) Sample { return sample.pick(order) }, binned.Pick(patients, order)
-	}
-	var scorers []*scorer
-	for _, contest := range contests {
-		if scorers = append(scorers, newScorer(arrange(contest.Model))); contest.Baseline != nil {
-			scorers = append(scorers, newScorer(arrange(*contest.Baseline)))
+	first := newPanel(contests)
+	all := resample(len(contests[0].Model.Labels), patients, resamples, func(core int) func([]float64) [][]float64 {
+		if core == 0 {
+			return first.score
 		}
-	}
-	shareConcordance(scorers)
-	values, resampled := make([][]float64, len(scorers)), make([][][]float64, len(scorers))
-	for i, s := range scorers {
-		values[i] = s.estimate()
-	}
-	draws := newResampler(patients, len(scorers[0].Labels))
-	for range resamples {
-		weights := draws.next()
-		for i, s := range scorers {
-			resampled[i] = append(resampled[i], s.score(weights))
+		return newPanel(contests).score
+	})
+	scorers, values, resampled := first.scorers, first.values, make([][][]float64, len(first.scorers))
+	for _, byScorer := range all {
+		for i, scores := range byScorer {
+			resampled[i] = append(resampled[i], scores)
 		}
 	}
 	at := 0
@@ -79,6 +61,32 @@ func BootstrapAll(contests []Contest, patients []int, resamples int) (comparison
 		comparisons, at = append(comparisons, comparison), at+1
 	}
 	return comparisons
+}
+
+// panel has a scorer for each model and baseline, and the values that it gave the sample itself.
+type panel struct {
+	scorers []*scorer
+	values  [][]float64
+}
+
+func newPanel(contests []Contest) (p panel) {
+	for _, contest := range contests {
+		if p.scorers = append(p.scorers, newScorer(contest.Model)); contest.Baseline != nil {
+			p.scorers = append(p.scorers, newScorer(*contest.Baseline))
+		}
+	}
+	shareConcordance(p.scorers)
+	for _, s := range p.scorers {
+		p.values = append(p.values, s.estimate())
+	}
+	return p
+}
+
+func (p panel) score(draws []float64) (values [][]float64) {
+	for _, s := range p.scorers {
+		values = append(values, s.score(draws))
+	}
+	return values
 }
 
 // shareConcordance has pairs counted once for scorers that rank the rows alike, as a model's horizons do.
@@ -99,68 +107,4 @@ func minus(a, b []float64) []float64 {
 		difference[i] = a[i] - b[i]
 	}
 	return difference
-}
-
-// resampler draws patients with replacement, and gives each row the number of its patient's draws.
-type resampler struct {
-	random *rand.PCG
-	// patients are numbered from zero, without gaps.
-	patients       []int
-	draws, weights []float64
-}
-
-func newResampler(patients []int, rows int) *resampler {
-	r := &resampler{random: rand.NewPCG(1, 2), weights: make([]float64, rows)}
-	if r.draws = r.weights; patients == nil {
-		return r
-	}
-	numbers := map[int]int{}
-	for _, patient := range patients {
-		if _, seen := numbers[patient]; !seen {
-			numbers[patient] = len(numbers)
-		}
-		r.patients = append(r.patients, numbers[patient])
-	}
-	r.draws = make([]float64, len(numbers))
-	return r
-}
-
-func (r *resampler) next() []float64 {
-	clear(r.draws)
-	for range r.draws {
-		// This is rand's IntN without its calls, or its care for a bias under one in 10¹².
-		patient, _ := bits.Mul64(r.random.Uint64(), uint64(len(r.draws)))
-		r.draws[patient]++
-	}
-	for row, patient := range r.patients {
-		r.weights[row] = r.draws[patient]
-	}
-	return r.weights
-}
-
-// interval is undefined if the metric is in over a tenth of the resamples. So it is if both ends
-// agree, as for 3 events out of 3 found, where no width would claim a certainty that is not there.
-func interval(resampled [][]float64, metric int) (low, high *float64) {
-	var values []float64
-	for _, resample := range resampled {
-		if !math.IsNaN(resample[metric]) {
-			values = append(values, resample[metric])
-		}
-	}
-	if len(values) == 0 || 10*len(values) < 9*len(resampled) {
-		return nil, nil
-	}
-	slices.Sort(values)
-	low, high = new(quantile(values, 0.025)), new(quantile(values, 0.975))
-	if *high-*low < 1e-12 {
-		return nil, nil
-	}
-	return low, high
-}
-
-// quantile interpolates between sorted values, as NumPy does by default.
-func quantile(sorted []float64, share float64) float64 {
-	whole, part := math.Modf(share * float64(len(sorted)-1))
-	below := int(whole)
-	return sorted[below] + part*(sorted[min(below+1, len(sorted)-1)]-sorted[below])
 }

@@ -69,11 +69,6 @@ func (s Sample) weights() []float64 {
 	return ones(len(s.Labels))
 }
 
-// pick returns the sample's rows in another order.
-func (s Sample) pick(rows []int) Sample {
-	return Sample{binned.Pick(s.Labels, rows), binned.Pick(s.Probabilities, rows), binned.Pick(s.Predicted, rows), s.Event, new(s.FollowUp.Select(rows))}
-}
-
 // timeline is rows in the order of their times.
 type timeline struct {
 	FollowUp
@@ -88,8 +83,9 @@ type moment struct {
 	before, after float64
 }
 
-// order returns the rows by time. At one time, competing events come first and censored rows last.
-func (f FollowUp) order() []int {
+// Order returns the rows by time. At one time, competing events come first and censored rows last.
+// Every metric is fastest on rows in this order.
+func (f FollowUp) Order() []int {
 	order := make([]int, len(f.Times))
 	for row := range order {
 		order[row] = row
@@ -99,7 +95,7 @@ func (f FollowUp) order() []int {
 }
 
 func newTimeline(f FollowUp) *timeline {
-	line, order := &timeline{FollowUp: f}, f.order()
+	line, order := &timeline{FollowUp: f}, f.Order()
 	for len(order) > 0 {
 		time, ended, all := f.Times[order[0]], 0, 0
 		for ; all < len(order) && f.Times[order[all]] == time; all++ {

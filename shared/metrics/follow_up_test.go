@@ -86,7 +86,7 @@ func TestIntervalsWithFollowUpCoverTheTruth(t *testing.T) {
 	for seed := range uint64(runs) {
 		censored, _, risks := simulate(250, seed+1)
 		got := Bootstrap(censored.Sample(risks), nil, nil, 100).Model
-		analytic, _, _ := Discrimination(censored.Sample(risks))
+		analytic := AUC(censored.Sample(risks))
 		for name, c := range map[string][2]Estimate{
 			"Uno": {got.Time.Uno, truth.Time.Uno}, "observed": {got.Time.Observed, truth.Time.Observed}, "analytic AUC": {analytic.Share(), truth.AUC},
 		} {

@@ -13,7 +13,7 @@ import (
 // Patients and resamples are as for Bootstrap.
 func (f FollowUp) Incidence(times []float64, patients []int, resamples int) []Estimate {
 	line := newTimeline(f)
-	return resample(len(f.Times), patients, resamples, func(draws []float64) []float64 {
+	return withIntervals(len(f.Times), patients, resamples, func(draws []float64) []float64 {
 		risks, curve, next := make([]float64, len(times)), newSurvivors(), 0
 		for _, draw := range draws {
 			curve.left += draw
@@ -77,7 +77,7 @@ func (f FollowUp) NetBenefits(risks, thresholds []float64, patients []int, resam
 	for row, risk := range risks {
 		reached[row] = sort.Search(len(thresholds), func(i int) bool { return thresholds[i] > risk })
 	}
-	return resample(len(risks), patients, resamples, func(draws []float64) []float64 {
+	return withIntervals(len(risks), patients, resamples, func(draws []float64) []float64 {
 		curves, flagged, rows := slices.Repeat([]survivors{newSurvivors()}, len(thresholds)), make([]float64, len(thresholds)+1), 0.0
 		for row, draw := range draws {
 			flagged[reached[row]], rows = flagged[reached[row]]+draw, rows+draw
@@ -111,19 +111,4 @@ func (f FollowUp) NetBenefits(risks, thresholds []float64, patients []int, resam
 		}
 		return benefits
 	})
-}
-
-// resample returns a statistic's values, with 95% percentile intervals over patients.
-func resample(rows int, patients []int, resamples int, statistic func(draws []float64) []float64) []Estimate {
-	values, resampled, draws := statistic(ones(rows)), make([][]float64, resamples), newResampler(patients, rows)
-	for i := range resampled {
-		resampled[i] = statistic(draws.next())
-	}
-	estimates := make([]Estimate, len(values))
-	for i := range estimates {
-		if estimates[i].Value = defined(values[i]); estimates[i].Value != nil {
-			estimates[i].Low, estimates[i].High = interval(resampled, i)
-		}
-	}
-	return estimates
 }

@@ -116,7 +116,7 @@ func (r *Report) claim(index int, scores [][]float64, source string) Claim {
 	for i, row := range rows {
 		sample.Probabilities[i] = byLevel[column.Settle(table.Rows[row][index])]
 	}
-	auc, _, _ := metrics.Discrimination(sample)
+	auc := metrics.AUC(sample)
 	auc.Error *= math.Sqrt(float64(len(rows)) / float64(r.countPatients(rows)))
 	claim.AUC = auc.Share()
 	if claim.Verdict = byInterval(claim.AUC, 0.5, wrong, unclear, held); auc.Error == 0 && r.Resamples > 0 {

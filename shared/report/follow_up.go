@@ -77,7 +77,7 @@ func (r *Report) followRows() error {
 		r.caution("Too few patients here were followed up to the horizon of %s, so these figures are for that of %s.",
 			f.Span(f.Horizon()), f.Span(r.Timed.Horizon))
 	}
-	r.seen.Horizon = r.Timed.Horizon
+	r.seen.Horizon, r.scored = r.Timed.Horizon, binned.Pick(r.scored, r.seen.Select(r.scored).Order())
 	for _, row := range r.scored {
 		switch early := r.seen.Times[row] <= r.Timed.Horizon; {
 		case r.seen.Lost(row):

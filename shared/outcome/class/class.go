@@ -66,7 +66,8 @@ func (o Outcome) Measure(rows *binned.Table, scores [][]float64) card.HeldOut {
 // if a patient's rows were all alike.
 func Measure(sample metrics.Sample, rows *binned.Table) card.HeldOut {
 	measured, widening := metrics.Measure(sample), math.Sqrt(float64(len(sample.Labels))/rows.Patients())
-	auc, slope, intercept := metrics.Discrimination(sample)
+	auc := metrics.AUC(sample)
+	slope, intercept := metrics.Calibration(sample)
 	auc.Error, slope.Error, intercept.Error = widening*auc.Error, widening*slope.Error, widening*intercept.Error
 	interval := func(estimate metrics.Estimate) *binned.Range {
 		if estimate.Low == nil {
