@@ -65,6 +65,25 @@ func TestJoinedTablesArePreparedAsOnTheCommandLine(t *testing.T) {
 	}
 }
 
+func TestThePageAsksForTheZoneOfLocalTimes(t *testing.T) {
+	main, results := admissions(120, 10)
+	patients, labs := write(t, "patients.csv", main), write(t, "labs.csv", bytes.ReplaceAll(results, []byte("-19 10:30"), []byte("-20 06:30:00Z")))
+	page := open(t, startBrowser(t), serveStaticCopy(t))
+	page.upload("Choose a file", patients)
+	page.upload("Load choices", write(t, "choices.json", []byte(`{"target": "died", "recipe": {"at": "admitted"}}`)))
+	page.upload("Join a table", labs)
+	page.sees("[role=alert]", "have a time zone")
+	page.choose("Time zone", "Africa/Addis Ababa")
+	page.sees("main", `Left out 480 rows after`)
+	page.inspect("34-zone")
+	page.goTo("3Columns", "build-columns")
+	page.confirmColumns()
+	want := lbc(t, "prepare", patients, "--join", labs, "--target", "died", "--at", "admitted", "--time-zone", "Africa/Addis_Ababa", "--out", "-")
+	if got := page.saves("Save the prepared table"); !bytes.Equal(got, want) {
+		t.Errorf("the page prepared\n%.1000s\nand the command\n%.1000s", got, want)
+	}
+}
+
 func TestThePageReadsEveryFormat(t *testing.T) {
 	page := open(t, startBrowser(t), serveStaticCopy(t))
 	sample := func(name string) []byte {

@@ -8,9 +8,10 @@ import (
 // Decisions is all that a site decided about how its table fits a model. Columns are named by the
 // site's headers. It can name columns and values that were held back, so it stays on the device.
 type Decisions struct {
-	// Decimal, DateOrder, Target, Time, Start, AgeAt and the lists are as in prepare.Settings.
+	// Decimal, DateOrder, TimeZone, Target, Time, Start, AgeAt and the lists are as in prepare.Settings.
 	Decimal   string                     `json:"decimal,omitempty"`
 	DateOrder string                     `json:"date_order,omitempty"`
+	TimeZone  string                     `json:"time_zone,omitempty"`
 	Target    string                     `json:"target,omitempty"`
 	Time      string                     `json:"time,omitempty"`
 	Start     string                     `json:"start,omitempty"`

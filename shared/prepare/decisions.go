@@ -27,7 +27,7 @@ func (d *Draft) decisions() *card.Decisions {
 func (s Settings) Decisions() *card.Decisions {
 	return &card.Decisions{
 		Decimal: s.Decimal, DateOrder: s.DateOrder, Target: s.Target, Centre: s.Centre, AgeAt: s.AgeAt, Recipe: s.Recipe, Time: s.Time, Start: s.Start,
-		Rename: s.Rename, Exclude: s.Exclude, Keep: s.Keep, Accept: s.Accept, Columns: s.Columns,
+		TimeZone: s.TimeZone, Rename: s.Rename, Exclude: s.Exclude, Keep: s.Keep, Accept: s.Accept, Columns: s.Columns,
 	}
 }
 

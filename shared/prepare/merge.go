@@ -27,7 +27,7 @@ func (s Settings) With(later Settings) Settings {
 	if s.Recipe = s.Recipe.With(later.Recipe); later.Joined != nil {
 		s.Joined = later.Joined
 	}
-	s.Centre = cmp.Or(later.Centre, s.Centre)
+	s.Centre, s.TimeZone = cmp.Or(later.Centre, s.Centre), cmp.Or(later.TimeZone, s.TimeZone)
 	s.Answers = overlay(s.Answers, later.Answers, table.ValueKey, replace)
 	s.SendOutcomes, s.Raw, s.FileOrder = s.SendOutcomes || later.SendOutcomes, s.Raw || later.Raw, s.FileOrder || later.FileOrder
 	if later.Bins != 0 || later.LevelWords != nil {
@@ -101,7 +101,7 @@ func (s Settings) At(site *card.Site) Settings {
 	d := site.Decisions
 	return Settings{
 		Decimal: d.Decimal, DateOrder: d.DateOrder, Target: d.Target, Centre: d.Centre, AgeAt: d.AgeAt, Recipe: d.Recipe, Time: d.Time, Start: d.Start,
-		Rename: d.Rename, Exclude: d.Exclude, Keep: d.Keep, Accept: d.Accept, Columns: d.Columns,
+		TimeZone: d.TimeZone, Rename: d.Rename, Exclude: d.Exclude, Keep: d.Keep, Accept: d.Accept, Columns: d.Columns,
 	}.With(s)
 }
 

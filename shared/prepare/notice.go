@@ -19,6 +19,7 @@ const (
 	AboutShape       Topic = "shape"
 	AboutDecimal     Topic = "decimal"
 	AboutDateOrder   Topic = "date_order"
+	AboutTimeZone    Topic = "time_zone"
 	AboutTarget      Topic = "target"
 	AboutPositive    Topic = "positive"
 	AboutFollowUp    Topic = "follow_up"

@@ -13,6 +13,7 @@ import (
 	"lbc/shared/binned"
 	"lbc/shared/card"
 	"lbc/shared/internal/binning"
+	"lbc/shared/table"
 	"lbc/shared/table/recipe"
 )
 
@@ -36,6 +37,8 @@ type Settings struct {
 	Joined []string `json:"joined,omitempty"`
 	// Recipe makes one row per patient of them all. It is laid over the recipe that a model keeps.
 	Recipe recipe.Recipe `json:"recipe,omitzero"`
+	// TimeZone is that of times which name none. It is one hospital's, so no model keeps it.
+	TimeZone string `json:"time_zone,omitempty"`
 
 	// Method, Target, Positive, Question and KAnonymity apply to training. A model brings its own,
 	// though Target still names the outcome column of a site that calls it something else.
@@ -126,6 +129,9 @@ func (s *Settings) Check() error {
 		return binned.CheckHorizons(nil)
 	case s.KAnonymity < 0:
 		return fmt.Errorf("k-anonymity is %d: it must be 2 or more, or 0 for none", s.KAnonymity)
+	}
+	if _, err := table.LoadZone(s.TimeZone); err != nil {
+		return err
 	}
 	if err := checkWords(s.LevelWords); err != nil {
 		return err

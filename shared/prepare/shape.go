@@ -23,7 +23,7 @@ func (s *Source) shape(settings Settings, model *card.Model) shaped {
 	if s.form || s.settled {
 		return shaped{Source: s}
 	}
-	plan := table.Plan{Recipe: settings.Recipe, Key: settings.ID, Centre: settings.Centre, Joined: s.joined, Leave: s.Rejoin(settings.Exclude)}
+	plan := table.Plan{Recipe: settings.Recipe, Key: settings.ID, Centre: settings.Centre, Zone: settings.TimeZone, Joined: s.joined, Leave: s.Rejoin(settings.Exclude)}
 	plan.Outcomes = []string{settings.Target, settings.Time}
 	if model != nil {
 		target := model.Schema.Target
@@ -59,7 +59,7 @@ func (s *Source) shape(settings Settings, model *card.Model) shaped {
 			made.Source, made.err = newSource(t)
 		}
 		return made
-	}, plan.Recipe, plan.Key, plan.Centre, plan.Outcomes, plan.Leave)
+	}, plan.Recipe, plan.Key, plan.Centre, plan.Zone, plan.Outcomes, plan.Leave)
 }
 
 // AsShaped returns the source with the rows and columns that the model is given, joined ones included. Other

@@ -31,6 +31,9 @@ func undecidedShape(e *table.UndecidedError) Notice {
 	case table.AskLayout:
 		offer("widen it, to a row for each patient and a column for each test", "--layout", recipe.Long, recipe.Recipe{Layout: recipe.Long})
 		offer("keep its rows as they are", "--layout", recipe.Rows, recipe.Recipe{Layout: recipe.Rows})
+	case table.AskZone:
+		problem.Topic = AboutTimeZone
+		problem = problem.offer(way("name the hospital's time zone, or UTC if all the times are in that", "--time-zone", "Europe/London", nil))
 	case table.AskEvent:
 		offer("predict the last outcome that was recorded", "--event", recipe.LastEvent, recipe.Recipe{Event: recipe.LastEvent})
 		offer("keep each row as a row", "--event", recipe.EachEvent, recipe.Recipe{Event: recipe.EachEvent})

@@ -140,7 +140,7 @@ func (j *join) column(t *test, results []result, timeline *timeline) *Column {
 	prefer, fault := preference(plan.Pick, results, read)
 	c := read(timeline.choose(results, plan.Window, prefer))
 	if c.fault = fault; t.otherUnit != "" {
-		c.fault = fmt.Errorf("%s has the test %q in two units, %s on line %d and %s on line %d: convert it to one unit, or leave it out",
+		c.fault = fmt.Errorf("%s has the test %q in two units, %s on line %d and %s on line %d, so it cannot be used until it is converted to one",
 			j.name, c.Name, t.unit, t.line, t.otherUnit, t.otherLine)
 	}
 	if l.values == nil {

@@ -254,7 +254,7 @@ func (s *shaper) repeatTimes(d *study) (indexes, at []float64, err error) {
 	if err != nil || len(when) == 0 {
 		return nil, nil, err
 	}
-	byRow, at, err := times(index, s.Table, when, false)
+	byRow, at, err := times(index, s.Table, when, false, s.plan.Zone)
 	indexes = slices.Repeat([]float64{math.NaN()}, d.patients.size())
 	for row, time := range byRow {
 		if patient := d.patients.of[row]; math.IsNaN(indexes[patient]) {

@@ -2,7 +2,6 @@ package table
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -88,84 +87,4 @@ func (s *shaper) indexColumn(dated string) (*Column, error) {
 	}
 	dates := s.where(func(c *Column) bool { return c.Kind == Date && !c.hasWord(lifeWords) })
 	return nil, &UndecidedError{Problem: problem, Question: AskAt, Choices: namesOf(dates)}
-}
-
-// countsDays reports numbers, such as days in a study, that are too small to be dates like 20240131.
-func (c *Column) countsDays() bool {
-	return c.mostly(func(cell string) bool {
-		value, _, _, ok := parsePlain(cell)
-		return ok && value < 1e7
-	})
-}
-
-// onOneScale reads the index times and the times of results, in seconds that can be compared. The
-// clock, if any, has the results' times of day.
-func onOneScale(index, when, clock *Column) (indexes, times []float64, err error) {
-	if index.countsDays() && when.countsDays() {
-		if indexes, err = index.daysInSeconds(); err == nil {
-			times, err = when.daysInSeconds()
-		}
-		return indexes, times, err
-	}
-	var both [2]*moments
-	for i, c := range []*Column{index, when} {
-		const serialOf1980 = 29221
-		if c.countsDays() && !c.mostly(func(cell string) bool { value, _, _, _ := parsePlain(cell); return value >= serialOf1980 }) {
-			return nil, nil, fmt.Errorf("of the times %q and %q, one counts days and the other has dates: export both as dates", index.Name, when.Name)
-		}
-		if both[i], err = c.moments(); err != nil {
-			return nil, nil, err
-		}
-	}
-	at, results := both[0], both[1]
-	if clock != nil && !results.timed {
-		for row := range results.seconds {
-			results.addClock(row, clock.Text(row))
-		}
-	}
-	if at.offsets != nil && results.offsets != nil {
-		at.seconds, results.seconds = at.inUTC(), results.inUTC()
-	}
-	// A result with no time of day may be from the end of its day.
-	for row := 0; at.timed && !results.timed && row < len(results.seconds); row++ {
-		results.seconds[row] += secondsPerDay - 1
-	}
-	return at.seconds, results.seconds, nil
-}
-
-func (c *Column) daysInSeconds() ([]float64, error) {
-	numbers, err := c.Numbers()
-	if err != nil {
-		return nil, err
-	}
-	seconds := slices.Clone(numbers.Values)
-	for row := range seconds {
-		seconds[row] *= secondsPerDay
-	}
-	return seconds, nil
-}
-
-// times returns the index times and each result's time. A row of one result has one time, for which
-// a column of dates can stand in. A row of many values counts from the latest of its dates.
-func times(index *Column, t *Table, when []*Column, oneResult bool) (indexes, all []float64, err error) {
-	clock := first(t.where(func(c *Column) bool { return strings.Contains(c.key, "time") && c.holdsClocks() }))
-	for _, c := range when {
-		if oneResult && !strings.HasPrefix(when[0].key, c.key) {
-			continue
-		}
-		var own []float64
-		if indexes, own, err = onOneScale(index, c, clock); err != nil {
-			return nil, nil, err
-		}
-		if all == nil {
-			all = own
-			continue
-		}
-		for row, at := range own {
-			if math.IsNaN(all[row]) || !oneResult && at > all[row] {
-				all[row] = at
-			}
-		}
-	}
-	return indexes, all, nil
 }

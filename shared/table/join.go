@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"lbc/shared/bulk"
 	"lbc/shared/table/recipe"
@@ -107,9 +108,9 @@ func (j *join) place(key *Column) (err error) {
 	}
 	ownKeys, indexes := s.withCentre(key, s.plan)[:len(j.keys)], timeless(s.Rows)
 	if index != nil {
-		indexes, j.at, err = times(index, j.Table, j.when, j.long != nil)
+		indexes, j.at, err = times(index, j.Table, j.when, j.long != nil, s.plan.Zone)
 	} else if len(j.when) > 0 {
-		_, j.at, err = times(j.when[0], j.Table, j.when, j.long != nil)
+		_, j.at, err = times(j.when[0], j.Table, j.when, j.long != nil, cmp.Or(s.plan.Zone, time.UTC.String()))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", j.name, err)

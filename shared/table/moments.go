@@ -15,10 +15,16 @@ import (
 type moments struct {
 	// seconds count from 1970, as the clock on the wall showed them, and are NaN where a cell has no date.
 	seconds []float64
-	// offsets is nil, or has how many minutes each row's zone is ahead of UTC.
-	offsets []int16
-	// timed says that any cell has a time of day.
-	timed bool
+	// zones is nil if no cell names one.
+	zones []writtenZone
+	// timed says that any cell has a time of day, and bare that any is a date alone.
+	timed, bare bool
+}
+
+// writtenZone is what a cell says of its zone.
+type writtenZone struct {
+	named        bool
+	minutesAhead int16
 }
 
 // moments reads dates with their times. It fails as Dates does.
@@ -26,20 +32,25 @@ func (c *Column) moments() (*moments, error) {
 	m := &moments{seconds: bulk.Make[float64](c.table.Rows)}
 	var guard sync.Mutex
 	var others []int
+	zones := sync.OnceValue(m.allZones)
 	bulk.Spans(len(m.seconds), func(from, to int) {
-		timed, own := false, []int(nil)
+		var timed, bare bool
+		var own []int
 		for row := from; row < to; row++ {
 			cell := c.Text(row)
 			m.seconds[row] = isoDay(cell) * secondsPerDay
-			if clock := plainClock(cell[min(len(cell), len(time.DateOnly)):]); clock >= 0 && !math.IsNaN(m.seconds[row]) {
-				m.seconds[row], timed = m.seconds[row]+float64(clock), timed || clock > 0
+			written, zone := cutPlainZone(cell[min(len(cell), len(time.DateOnly)):])
+			if clock := plainClock(written); clock >= 0 && !math.IsNaN(m.seconds[row]) {
+				if m.seconds[row], timed, bare = m.seconds[row]+float64(clock), timed || clock > 0, bare || written == ""; zone != "" {
+					zones()[row] = readZone(zone)
+				}
 			} else if cell != "" {
 				own = append(own, row)
 			}
 		}
 		guard.Lock()
 		defer guard.Unlock()
-		m.timed, others = m.timed || timed, append(others, own...)
+		m.timed, m.bare, others = m.timed || timed, m.bare || bare, append(others, own...)
 	})
 	var days []float64
 	for _, row := range others {
@@ -114,14 +125,54 @@ func plainClock(text string) int {
 	}
 }
 
+// cutPlainZone splits what programs write after a date, such as "T15:04:05.000Z", into the time to the
+// second and any zone. Other text stays whole.
+func cutPlainZone(text string) (clock, zone string) {
+	const size = len(" 15:04:05")
+	if len(text) <= size || text[size-len(":05")] != ':' {
+		return text, ""
+	}
+	if zone = text[size:]; zone[0] == '.' {
+		zone = strings.TrimLeft(zone[1:], "0123456789")
+	}
+	if zone == "" || zone == "Z" || zone == " UTC" ||
+		len(zone) == len("+01:00") && (zone[0] == '+' || zone[0] == '-') && zone[3] == ':' && twoDigits(zone, 1)+twoDigits(zone, 4) >= 0 {
+		return text[:size], zone
+	}
+	return text, ""
+}
+
+// readZone reads a name of UTC, or a sign with hours and perhaps minutes.
+func readZone(zone string) writtenZone {
+	if zone[0] != '+' && zone[0] != '-' {
+		return writtenZone{named: true}
+	}
+	minutes := int16(60 * twoDigits(zone, 1))
+	if len(zone) >= len("+0100") {
+		minutes += int16(twoDigits(zone, len(zone)-2))
+	}
+	if zone[0] == '-' {
+		minutes = -minutes
+	}
+	return writtenZone{true, minutes}
+}
+
+func (m *moments) allZones() []writtenZone {
+	if m.zones == nil {
+		m.zones = make([]writtenZone, len(m.seconds))
+	}
+	return m.zones
+}
+
 // addClock adds the time of day in a text, if it has one.
 func (m *moments) addClock(row int, text string) {
-	if seconds := plainClock(text); seconds >= 0 {
+	if seconds := plainClock(text); seconds >= 0 && text != "" {
 		m.seconds[row], m.timed = m.seconds[row]+float64(seconds), m.timed || seconds > 0
 		return
 	}
 	parts := writtenClock.FindStringSubmatch(text)
 	if parts == nil {
+		m.bare = m.bare || !math.IsNaN(m.seconds[row])
 		return
 	}
 	number := func(digits string) int {
@@ -134,22 +185,7 @@ func (m *moments) addClock(row int, text string) {
 	}
 	seconds := 3600*hour + 60*number(parts[2]) + number(parts[3])
 	m.seconds[row], m.timed = m.seconds[row]+float64(seconds), m.timed || seconds > 0
-	if zone := strings.ReplaceAll(parts[5], ":", ""); zone != "" {
-		if m.offsets == nil {
-			m.offsets = make([]int16, len(m.seconds))
-		}
-		if !isLetter(zone[0]) {
-			hhmm := number((zone + "00")[:5])
-			m.offsets[row] = int16(hhmm/100*60 + hhmm%100)
-		}
+	if zone := parts[5]; zone != "" {
+		m.allZones()[row] = readZone(zone)
 	}
-}
-
-// inUTC returns the seconds without their zones' offsets.
-func (m *moments) inUTC() []float64 {
-	seconds := make([]float64, len(m.seconds))
-	for row, offset := range m.offsets {
-		seconds[row] = m.seconds[row] - 60*float64(offset)
-	}
-	return seconds
 }

@@ -64,7 +64,7 @@ func (c *Column) Numbers() (*Numbers, error) {
 	}
 	scan := c.scanNumbers()
 	if scan.otherUnitRow >= 0 {
-		return nil, fmt.Errorf("column %q mixes the units %s and %s, from line %d: convert it to one unit, or leave it out",
+		return nil, fmt.Errorf("column %q mixes the units %s and %s, from line %d, so it cannot be used until it is converted to one",
 			c.Name, scan.Unit, scan.otherUnit, c.table.Line(scan.otherUnitRow))
 	}
 	if err := c.settle(&scan.doubtfulCommas, ',', DecimalComma); err != nil {

@@ -16,6 +16,8 @@ type Plan struct {
 	Key string
 	// Centre names any column of hospitals, each of which may number its patients from one.
 	Centre string
+	// Zone names the time zone of times that have none, beside others that do.
+	Zone string
 	// Outcomes name the target, and then any other column that may lie after the index time. A name may be empty.
 	Outcomes []string
 	// Leave names columns from which no others may be made.
@@ -33,6 +35,7 @@ const (
 	AskAt
 	AskLayout
 	AskEvent
+	AskZone
 )
 
 // UndecidedError says that the plan needs another choice.

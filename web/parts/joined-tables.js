@@ -20,7 +20,14 @@ const PURPOSE = "Optional. Laboratory results, diagnoses or any other table abou
 
 /** @param {Notice} notice */
 export function isAboutShape({ topic }) {
-  return topic === "shape" || topic === "file";
+  return topic === "shape" || topic === "file" || topic === "time_zone";
+}
+
+/** This device's own comes first. @param {string | undefined} chosen */
+function zones(chosen) {
+  const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const names = new Set([own, "UTC", ...Intl.supportedValuesOf("timeZone"), chosen || own]);
+  return [["", "Choose one"], ...[...names].map((name) => [name, name.replaceAll("_", " ")])];
 }
 
 /** @param {Workspace} workspace */
@@ -36,6 +43,7 @@ export function joinedTables(workspace) {
     reading(() => workspace.edit({ recipe: { ...workspace.settings.recipe, ...change } }));
   const recipe = { ...model?.schema.recipe, ...settings.recipe };
   const hasResults = names.length > 0 || recipe.layout === "long";
+  const needsZone = Boolean(settings.time_zone) || workspace.problems.some(({ topic }) => topic === "time_zone");
   return h(
     "div.stack",
     {},
@@ -63,6 +71,13 @@ export function joinedTables(workspace) {
           read: readPositive,
           placeholder: "No limit",
         }),
+      ),
+    needsZone &&
+      field(
+        "Time zone",
+        select(settings.time_zone, zones(settings.time_zone), (time_zone) =>
+          reading(() => workspace.edit({ time_zone })),
+        ),
       ),
     hasResults && notices(workspace, "note", review?.notices.filter(isAboutShape) ?? []),
   );

@@ -1,0 +1,180 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // A browser gives a module no zones, and nor does Windows.
+)
+
+// LoadZone returns a time zone of the IANA database, or nil for no name.
+func LoadZone(name string) (*time.Location, error) {
+	zone, err := time.LoadLocation(name)
+	switch {
+	case name == "":
+		return nil, nil
+	case err != nil || zone == time.Local:
+		return nil, fmt.Errorf("unknown time zone %q: name one such as Europe/London, America/New_York or UTC", name)
+	}
+	return zone, nil
+}
+
+// times returns the index times and each result's time, in seconds that can be compared. A row of one result
+// has one time, for which a column of dates can stand in. A row of many values counts from the latest of its
+// dates. The zone is that of times which name none.
+func times(index *Column, t *Table, when []*Column, oneResult bool, zone string) (indexes, all []float64, err error) {
+	columns := append([]*Column{index}, slices.DeleteFunc(slices.Clone(when), func(c *Column) bool {
+		return oneResult && !strings.HasPrefix(when[0].key, c.key)
+	})...)
+	read, err := readMoments(columns)
+	if err != nil {
+		return nil, nil, err
+	}
+	if oneResult && !slices.ContainsFunc(read[1].seconds, math.IsNaN) {
+		read = read[:2]
+	}
+	clock := first(t.where(func(c *Column) bool { return strings.Contains(c.key, "time") && c.holdsClocks() }))
+	for _, results := range read[1:] {
+		if clock != nil && !results.timed {
+			results.bare = false
+			for row := range results.seconds {
+				results.addClock(row, clock.Text(row))
+			}
+		}
+		if read[0].timed {
+			results.endUntimedDays()
+		}
+	}
+	if err := onOneClock(columns, read, zone); err != nil {
+		return nil, nil, err
+	}
+	// Local midnights that were written in UTC show only now.
+	for i := 1; zone != "" && read[0].timed && i < len(read); i++ {
+		read[i].endUntimedDays()
+	}
+	all = read[1].seconds
+	for _, other := range read[2:] {
+		for row, at := range other.seconds {
+			if math.IsNaN(all[row]) || !oneResult && at > all[row] {
+				all[row] = at
+			}
+		}
+	}
+	return read[0].seconds, all, nil
+}
+
+// countsDays reports numbers, such as days in a study, that are too small to be dates like 20240131.
+func (c *Column) countsDays() bool {
+	return c.mostly(func(cell string) bool {
+		value, _, _, ok := parsePlain(cell)
+		return ok && value < 1e7
+	})
+}
+
+// readMoments reads all the columns as counts of days, or else all as dates.
+func readMoments(columns []*Column) (read []*moments, err error) {
+	const serialOf1980 = 29221
+	read = make([]*moments, len(columns))
+	dated := slices.IndexFunc(columns, func(c *Column) bool { return !c.countsDays() })
+	for i := 0; i < len(columns) && err == nil; i++ {
+		switch c := columns[i]; {
+		case dated < 0:
+			read[i], err = c.countedMoments()
+		case c.countsDays() && !c.mostly(func(cell string) bool { value, _, _, _ := parsePlain(cell); return value >= serialOf1980 }):
+			err = fmt.Errorf("of the times %q and %q, one counts days and the other has dates: export both as dates", c.Name, columns[dated].Name)
+		default:
+			read[i], err = c.moments()
+		}
+	}
+	return read, err
+}
+
+func (c *Column) countedMoments() (*moments, error) {
+	numbers, err := c.Numbers()
+	if err != nil {
+		return nil, err
+	}
+	m := &moments{seconds: make([]float64, len(numbers.Values))}
+	for row, days := range numbers.Values {
+		m.seconds[row], m.timed = days*secondsPerDay, m.timed || days > math.Floor(days)
+	}
+	return m, nil
+}
+
+// endUntimedDays moves each result with no time of day to the end of its day, which it may be from. Most
+// formats can only write that as midnight, so midnight is believed only where noon is about as common.
+func (m *moments) endUntimedDays() {
+	midnights, noons := 0, 0
+	for _, at := range m.seconds {
+		if isMidnight(at) {
+			midnights++
+		} else if isMidnight(at + secondsPerDay/2) {
+			noons++
+		}
+	}
+	for row := 0; (m.bare || midnights > 2*noons) && row < len(m.seconds); row++ {
+		if isMidnight(m.seconds[row]) {
+			m.seconds[row] += secondsPerDay - 1
+		}
+	}
+}
+
+func isMidnight(seconds float64) bool {
+	return seconds == math.Floor(seconds/secondsPerDay)*secondsPerDay
+}
+
+// onOneClock puts times into UTC if all name their zone, and otherwise into the local time of the others.
+func onOneClock(columns []*Column, read []*moments, zoneName string) error {
+	zone, err := LoadZone(zoneName)
+	if err != nil {
+		return err
+	}
+	var zoned []int
+	local, inUTC := -1, false
+	for i, m := range read {
+		// A date is the same day in whatever zone a program has written it.
+		if m.zones == nil || !m.timed {
+			local = i
+			continue
+		}
+		zoned = append(zoned, i)
+		for row, own := range m.zones {
+			if inUTC = inUTC || own.named && own.minutesAhead == 0; !own.named && !math.IsNaN(m.seconds[row]) {
+				local = i
+			}
+		}
+	}
+	switch {
+	case local < 0:
+		zone = time.UTC
+	// One offset beside local times is taken to be their own. But programs turn any zone into UTC.
+	case zone == nil && (inUTC || len(zoned) > 1):
+		return &UndecidedError{Question: AskZone, Problem: fmt.Sprintf("times in %q have a time zone and times in %q have none, "+
+			"so results from after the prediction could pass for earlier ones", columns[zoned[0]].Name, columns[local].Name)}
+	}
+	for i := 0; zone != nil && i < len(zoned); i++ {
+		read[zoned[i]].moveTo(zone)
+	}
+	return nil
+}
+
+// moveTo sets the seconds to what a clock in the zone showed.
+func (m *moments) moveTo(zone *time.Location) {
+	// A zone's rules are slow to look up, and change on a quarter of an hour.
+	const quarter = 15 * 60
+	ahead := map[int64]int{}
+	for row, own := range m.zones {
+		if m.seconds[row] -= 60 * float64(own.minutesAhead); !own.named || zone == time.UTC || math.IsNaN(m.seconds[row]) {
+			continue
+		}
+		start := int64(math.Floor(m.seconds[row]/quarter)) * quarter
+		seconds, known := ahead[start]
+		if !known {
+			_, seconds = time.Unix(start, 0).In(zone).Zone()
+			ahead[start] = seconds
+		}
+		m.seconds[row] += float64(seconds)
+	}
+}
