@@ -28,3 +28,10 @@ func TestGrowKeepsTheItems(t *testing.T) {
 		}
 	}
 }
+
+func TestCountAddsUpTheSpans(t *testing.T) {
+	const rows = 5*cellsPerCore + 3
+	if got := Count(rows, func(from, to int) int { return to - from }); got != rows {
+		t.Errorf("counted %d of %d rows", got, rows)
+	}
+}

@@ -34,3 +34,10 @@ func Each(count, cells int, do func(part int)) {
 func Spans(rows int, do func(from, to int)) {
 	Each((rows+cellsPerCore-1)/cellsPerCore, rows, func(part int) { do(part*cellsPerCore, min(rows, (part+1)*cellsPerCore)) })
 }
+
+// Count returns the sum of count over Spans.
+func Count(rows int, count func(from, to int) int) int {
+	var total atomic.Int64
+	Spans(rows, func(from, to int) { total.Add(int64(count(from, to))) })
+	return int(total.Load())
+}

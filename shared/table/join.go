@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"lbc/shared/bulk"
@@ -156,20 +157,31 @@ func count[T comparable](items []T, wanted T) (count int) {
 
 func (j *join) leaveOutLater(index *Column) {
 	s, horizons := j.main, j.timeline.horizons()
-	later, undated := 0, 0
-	j.patients = append(bulk.Make[int32](j.Rows)[:0], j.everybody...)
-	for row, patient := range j.patients {
-		if patient == absent || j.at[row] <= horizons[patient] {
-			continue
+	var later, undated atomic.Int64
+	j.patients = bulk.Make[int32](j.Rows)
+	bulk.Spans(j.Rows, func(from, to int) {
+		var ownLater, ownUndated int64
+		for row := from; row < to; row++ {
+			patient, at := j.everybody[row], j.at[row]
+			if patient != absent {
+				horizon := horizons[patient]
+				if math.IsNaN(at) {
+					ownUndated++
+				}
+				if at > horizon {
+					ownLater++
+				}
+				if !(at <= horizon) {
+					patient = absent
+				}
+			}
+			j.patients[row] = patient
 		}
-		if j.patients[row] = absent; math.IsNaN(j.at[row]) {
-			undated++
-		} else if j.at[row] > horizons[patient] {
-			later++
-		}
-	}
-	s.notify("%s: its times are in %q. Left out %s after %q.", j.name, j.when[0].Name, counted(later, "row"), index.Name)
-	if undated > 0 {
+		later.Add(ownLater)
+		undated.Add(ownUndated)
+	})
+	s.notify("%s: its times are in %q. Left out %s after %q.", j.name, j.when[0].Name, counted(int(later.Load()), "row"), index.Name)
+	if undated := int(undated.Load()); undated > 0 {
 		s.notify("%s: left out %s with no readable date, which could be later.", j.name, counted(undated, "row"))
 	}
 	if unknown := s.Rows - len(j.timeline.visits) - count(j.roster.of, absent); unknown > 0 {
@@ -178,12 +190,12 @@ func (j *join) leaveOutLater(index *Column) {
 }
 
 func (j *join) noteUnserved() {
-	served := make([]bool, j.roster.size())
+	// Absent patients get the first place, as a branch for them would often be guessed wrongly.
+	served := make([]bool, 1+j.roster.size())
 	for _, patient := range j.patients {
-		if patient != absent {
-			served[patient] = true
-		}
+		served[patient-absent] = true
 	}
+	served = served[1:]
 	if without := count(served, false) + count(j.roster.of, absent); without > 0 {
 		j.main.notify("%s has no results for %s of %d.", j.name, counted(without, "patient"), len(served)+count(j.roster.of, absent))
 	}

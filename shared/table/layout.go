@@ -40,9 +40,11 @@ func (g *grid) table(options Options) (*Table, error) {
 		return nil, err
 	}
 	g.noteGaps(t, rows)
-	t.Rows, t.lines = len(rows), bulk.Make[int32](len(rows))
-	for i, row := range rows {
-		t.lines[i] = g.lines[row]
+	if t.Rows, t.lines = len(rows), g.lines[rows[0]:rows[len(rows)-1]+1]; len(t.lines) > len(rows) {
+		t.lines = make([]int32, len(rows))
+		for i, row := range rows {
+			t.lines[i] = g.lines[row]
+		}
 	}
 	for i, name := range names {
 		column := &Column{Name: strings.Join(strings.Fields(name), " "), table: t, cells: g.columns[i].keep(rows)}
@@ -85,7 +87,7 @@ func (g *grid) split(t *Table) (names, units []string, rows []int, err error) {
 		rows = rows[1:]
 	}
 	before := len(rows)
-	if rows = slices.DeleteFunc(rows, func(row int) bool { return g.sameRows(row, header) }); len(rows) < before {
+	if rows = withoutRare(rows, func(row int) bool { return g.sameRows(row, header) }); len(rows) < before {
 		t.notify("Skipped %s that only repeat the header.", counted(before-len(rows), "row"))
 	}
 	if footer := g.findFooter(rows); footer < len(rows) {
@@ -93,7 +95,7 @@ func (g *grid) split(t *Table) (names, units []string, rows []int, err error) {
 		rows = rows[:footer]
 	}
 	before = len(rows)
-	if rows = slices.DeleteFunc(rows, g.summaryTest(rows)); len(rows) < before {
+	if rows = withoutRare(rows, g.summaryTest(rows)); len(rows) < before {
 		t.notify("Skipped %s of totals or other statistics.", counted(before-len(rows), "row"))
 	}
 	switch {
@@ -108,6 +110,14 @@ func (g *grid) split(t *Table) (names, units []string, rows []int, err error) {
 		names, err = g.checkWidths(names, header, rows)
 	}
 	return names, units, rows, err
+}
+
+// withoutRare is slices.DeleteFunc for a test that seldom holds, which all cores try first.
+func withoutRare(rows []int, unwanted func(row int) bool) []int {
+	if bulk.Count(len(rows), func(from, to int) int { return slices.IndexFunc(rows[from:to], unwanted) + 1 }) == 0 {
+		return rows
+	}
+	return slices.DeleteFunc(rows, unwanted)
 }
 
 func sequence(from, to int) []int {

@@ -150,30 +150,9 @@ func (l *longLayout) value(row int) (value string) {
 	return value
 }
 
-// read returns the values of some rows as a column. Each is first copied out in a loop that does
-// nothing else, since the rows lie far apart.
+// read returns the values of some rows as a column.
 func (l *longLayout) read(model *Column, rows []int32) *Column {
-	near := *l
-	near.values, near.names = nil, map[*Column]map[string]string{}
-	for _, c := range l.values {
-		near.values = append(near.values, c.picked(rows))
-		near.names[near.values[len(near.values)-1]] = l.names[c]
-	}
-	if l.sign != nil {
-		near.sign = l.sign.picked(rows)
-	}
-	read := model.withLinesOf(rows)
-	if len(near.values) > 0 {
-		read.cells.text = make([]byte, 0, len(near.values[0].cells.text))
-	}
-	for i, row := range rows {
-		if row == absent {
-			read.cells.add("")
-		} else {
-			read.cells.add(near.value(i))
-		}
-	}
-	return read
+	return model.filled(rows, l.value, l.values...)
 }
 
 // ticks says yes or no for each row of the main table that has an index time.

@@ -148,18 +148,20 @@ func (r *roster) firstRows() (rows []int32) {
 // where keys differ only in their spelling, or none of many match.
 func (r *roster) match(other *Table, columns ...*Column) (patients []int32, strangers int, err error) {
 	patients, found := bulk.Make[int32](other.Rows), make([]bool, r.size())
-	bulk.Spans(other.Rows, func(from, to int) {
+	strangers = bulk.Count(other.Rows, func(from, to int) int {
 		r.findAll(patients[from:to], func(i int) string { return identify(columns, from+i) })
+		return count(patients[from:to], absent)
 	})
+	if strangers == 0 {
+		return patients, 0, nil
+	}
 	for _, patient := range patients {
-		if patient == absent {
-			strangers++
-		} else {
+		if patient != absent {
 			found[patient] = true
 		}
 	}
 	unmatched := map[string]bool{}
-	for patient := 0; patient < len(found) && strangers > 0; patient++ {
+	for patient := 0; patient < len(found); patient++ {
 		if !found[patient] {
 			unmatched[looseKey(r.keys.at(patient))] = true
 		}

@@ -115,42 +115,6 @@ func ReadJoined(name string, data []byte, options Options) (*Table, error) {
 // absent stands for a row where there is none.
 const absent int32 = -1
 
-// picked returns an untyped copy of the column with the cells of the given rows. Its messages name
-// the lines that those came from.
-func (c *Column) picked(rows []int32) *Column {
-	copied := c.withLinesOf(rows)
-	// A loop that only finds the cells lets the processor fetch many at once.
-	const batch = 64
-	var texts [batch]string
-	for part := range slices.Chunk(rows, batch) {
-		for i, row := range part {
-			texts[i] = c.Text(int(max(row, 0)))
-		}
-		for i, row := range part {
-			if row == absent {
-				texts[i] = ""
-			}
-			copied.cells.add(texts[i])
-		}
-	}
-	return copied
-}
-
-// withLinesOf is picked before any cell is added.
-func (c *Column) withLinesOf(rows []int32) *Column {
-	from := c.table
-	copied := *c
-	copied.table = &Table{
-		Rows: len(rows), lines: make([]int32, len(rows)), options: from.options,
-		separator: from.separator, storesNumbers: from.storesNumbers, decimal: from.decimal, pointInDoubt: from.pointInDoubt,
-	}
-	copied.cells, copied.scan, copied.spelled, copied.categories = cells{offsets: make([]uint32, 1, len(rows)+1)}, nil, nil, nil
-	for i, row := range rows {
-		copied.table.lines[i] = from.lines[max(row, 0)]
-	}
-	return &copied
-}
-
 // keepRows makes the table one of the given rows' lines, with columns that have as many cells.
 func (s *shaper) keepRows(rows []int32, columns []*Column) {
 	lines := make([]int32, len(rows))

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 	_ "time/tzdata" // A browser gives a module no zones, and nor does Windows.
+
+	"lbc/shared/bulk"
 )
 
 // LoadZone returns a time zone of the IANA database, or nil for no name.
@@ -106,15 +108,17 @@ func (c *Column) countedMoments() (*moments, error) {
 // endUntimedDays moves each result with no time of day to the end of its day, which it may be from. Most
 // formats can only write that as midnight, so midnight is believed only where noon is about as common.
 func (m *moments) endUntimedDays() {
-	midnights, noons := 0, 0
-	for _, at := range m.seconds {
-		if isMidnight(at) {
-			midnights++
-		} else if isMidnight(at + secondsPerDay/2) {
-			noons++
+	excess := bulk.Count(len(m.seconds), func(from, to int) (excess int) {
+		for _, at := range m.seconds[from:to] {
+			if isMidnight(at) {
+				excess++
+			} else if isMidnight(at + secondsPerDay/2) {
+				excess -= 2
+			}
 		}
-	}
-	for row := 0; (m.bare || midnights > 2*noons) && row < len(m.seconds); row++ {
+		return excess
+	})
+	for row := 0; (m.bare || excess > 0) && row < len(m.seconds); row++ {
 		if isMidnight(m.seconds[row]) {
 			m.seconds[row] += secondsPerDay - 1
 		}
@@ -122,7 +126,7 @@ func (m *moments) endUntimedDays() {
 }
 
 func isMidnight(seconds float64) bool {
-	return seconds == math.Floor(seconds/secondsPerDay)*secondsPerDay
+	return int64(seconds)%secondsPerDay == 0 && !math.IsNaN(seconds)
 }
 
 // onOneClock puts times into UTC if all name their zone, and otherwise into the local time of the others.

@@ -13,7 +13,7 @@ import (
 )
 
 // linesPerBatch is how many lines a core encodes at a time.
-const linesPerBatch = 256
+const linesPerBatch = 1024
 
 // writeRows writes a JSON line per prepared row, in the file's order and numbered as predictions are.
 // Encoding explanations takes longer than predicting, so line is called on that many threads: all
