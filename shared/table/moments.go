@@ -105,7 +105,7 @@ func clockOfNumber(cell string) string {
 }
 
 var (
-	writtenClock = regexp.MustCompile(`(?i)(?:^|[\sT]|\d{4}:|[a-z]\d\d:)(\d\d?):(\d\d)(?::(\d\d))?(?:[.,]\d+)?\s*(?:([ap])\.?m\.?)?\s*(z|utc|[+-]\d\d:?(?:\d\d)?)?`)
+	writtenClock = regexp.MustCompile(`(?i)(?:^|[\sT]|\d{4}:|[a-z]\d\d:)(\d\d?):(\d\d)(?::(\d\d))?(?:[.,]\d+)?\s*(?:([ap])\.?m\.?)?\s*((?:utc|gmt)?[+-]\d\d?:?(?:\d\d)?|z|utc|gmt)?`)
 	onlyClock    = regexp.MustCompile(`(?i)^\d\d?:\d\d(:\d\d)?( ?[ap]m)?$`)
 )
 
@@ -142,16 +142,19 @@ func cutPlainZone(text string) (clock, zone string) {
 	return text, ""
 }
 
-// readZone reads a name of UTC, or a sign with hours and perhaps minutes.
+// readZone reads a name of UTC, or a sign with hours and perhaps minutes, or both.
 func readZone(zone string) writtenZone {
-	if zone[0] != '+' && zone[0] != '-' {
-		return writtenZone{named: true}
+	sign, digits, value := strings.IndexAny(zone, "+-"), 0, int16(0)
+	for _, b := range []byte(zone) {
+		if isDigit(b) {
+			digits, value = digits+1, 10*value+int16(b-'0')
+		}
 	}
-	minutes := int16(60 * twoDigits(zone, 1))
-	if len(zone) >= len("+0100") {
-		minutes += int16(twoDigits(zone, len(zone)-2))
+	minutes := 60 * value
+	if digits > 2 {
+		minutes = value/100*60 + value%100
 	}
-	if zone[0] == '-' {
+	if sign >= 0 && zone[sign] == '-' {
 		minutes = -minutes
 	}
 	return writtenZone{true, minutes}
