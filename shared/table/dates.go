@@ -146,6 +146,12 @@ type dateFields struct {
 	month   int
 	// foreign marks a month such as "set" or "gen", which needs a day and a year to be believed.
 	foreign bool
+	// clock is the rest of the cell, from its time of day on.
+	clock string
+}
+
+func (f *dateFields) complete() bool {
+	return f.count == 3 || f.count == 2 && f.month > 0
 }
 
 func splitDate(cell string) (fields dateFields, ok bool) {
@@ -156,9 +162,10 @@ func splitDate(cell string) (fields dateFields, ok bool) {
 			for end < len(cell) && isDigit(cell[end]) {
 				end++
 			}
-			complete := fields.count == 3 || fields.count == 2 && fields.month > 0
-			if end < len(cell) && end-start <= 2 && (cell[end] == ':' || cell[end] == '.' && complete && cell[start-1] == ' ') {
-				return fields, true // The time of day follows.
+			if end < len(cell) && end-start <= 2 &&
+				(cell[end] == ':' || (cell[end] == '.' || cell[end] == 'h') && fields.complete() && cell[start-1] == ' ') {
+				fields.clock = cell[start:]
+				return fields, true
 			}
 			if fields.count == len(fields.numbers) {
 				return fields, false
@@ -173,10 +180,14 @@ func splitDate(cell string) (fields dateFields, ok bool) {
 			if month := cmp.Or(monthNames[word], foreignMonthNames[word]); month != "" && fields.month == 0 {
 				fields.foreign = monthNames[word] == ""
 				fields.month, _ = strconv.Atoi(month) // The list holds only numbers.
+			} else if (word == "am" || word == "pm") && fields.complete() {
+				fields.clock = cell[start:]
+				return fields, true
 			} else if !dateFillers[word] && word != "t" {
 				return fields, false
 			}
 		case b == ':' && fields.count >= 2: // As in SAS's 01JAN2024:10:30:00.
+			fields.clock = cell[start:]
 			return fields, true
 		case strings.IndexByte("-/., ", b) < 0:
 			return fields, false
@@ -186,17 +197,23 @@ func splitDate(cell string) (fields dateFields, ok bool) {
 	return fields, true
 }
 
-// plainDateLetters removes East Asian and Russian dates' marks and the accents of months.
+// plainDateLetters replaces East Asian and Russian dates' marks, the accents of months and fixed spaces.
 var plainDateLetters = strings.NewReplacer("年", "-", "月", "-", "日", "", "년", "-", "월", "-", "일", "", "г.", "",
-	"ä", "a", "Ä", "a", "é", "e", "É", "e", "û", "u", "Û", "u", "ç", "c", "Ç", "c")
+	"ä", "a", "Ä", "a", "é", "e", "É", "e", "û", "u", "Û", "u", "ç", "c", "Ç", "c",
+	"上午", "am ", "下午", "pm ", "午前", "am ", "午後", "pm ", "오전", "am ", "오후", "pm ", "\u00a0", " ", "\u202f", " ")
+
+func withPlainDateLetters(cell string) string {
+	if isASCII(cell) {
+		return cell
+	}
+	return plainDateLetters.Replace(cell)
+}
 
 func parseDate(cell string) (date, bool) {
 	if len(cell) < 6 || len(cell) > 48 {
 		return date{}, false
 	}
-	if !isASCII(cell) {
-		cell = plainDateLetters.Replace(cell)
-	}
+	cell = withPlainDateLetters(cell)
 	fields, ok := splitDate(cell)
 	if !ok {
 		return date{}, false

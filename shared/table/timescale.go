@@ -42,7 +42,7 @@ func times(index *Column, t *Table, when []*Column, oneResult bool, zone string)
 		if clock != nil && !results.timed {
 			results.bare = false
 			for row := range results.seconds {
-				results.addClock(row, clock.Text(row))
+				results.addClock(row, withPlainDateLetters(clock.Text(row)))
 			}
 		}
 		if read[0].timed {
@@ -63,6 +63,9 @@ func times(index *Column, t *Table, when []*Column, oneResult bool, zone string)
 				all[row] = at
 			}
 		}
+	}
+	if !slices.ContainsFunc(all, func(at float64) bool { return !math.IsNaN(at) }) {
+		return nil, nil, fmt.Errorf("column %q has no date that can be read: export times like 2024-03-10 15:30", when[0].Name)
 	}
 	return read[0].seconds, all, nil
 }
