@@ -165,6 +165,10 @@ func splitDate(cell string) (fields dateFields, ok bool) {
 			if end < len(cell) && end-start <= 2 &&
 				(cell[end] == ':' || (cell[end] == '.' || cell[end] == 'h') && fields.complete() && cell[start-1] == ' ') {
 				fields.clock = cell[start:]
+				// Java and C put the year last, as in "Sun Mar 10 08:30:00 2024".
+				if year := len(cell) - len("2024"); fields.month > 0 && fields.count == 1 && year > end && cell[year-1] == ' ' && twoDigits(cell, year)+twoDigits(cell, year+2) > 0 {
+					fields.numbers[1], fields.count, fields.clock = cell[year:], 2, cell[start:year-1]
+				}
 				return fields, true
 			}
 			if fields.count == len(fields.numbers) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -16,8 +17,8 @@ import (
 type join struct {
 	*Table
 	main *shaper
-	// keys are the patient's column and any centre's. visits are the admission's, where that counts.
-	keys, visits []*Column
+	// keys are the patient's column and any centre's.
+	keys []*Column
 	// when is empty if the table has no dates, and long is nil unless it has one result in each row.
 	when []*Column
 	long *longLayout
@@ -25,9 +26,7 @@ type join struct {
 	patients []int32
 	at       []float64
 	timeline *timeline
-	// everybody is patients before rows were taken out for their time.
-	everybody []int32
-	roster    *roster
+	roster   *roster
 }
 
 func (s *shaper) joinAll() error {
@@ -86,7 +85,7 @@ func (j *join) run(key *Column) (err error) {
 	if j.long != nil {
 		columns, err = j.tests()
 	} else {
-		columns = j.values()
+		columns, err = j.values(key)
 	}
 	if err != nil {
 		return err
@@ -99,6 +98,9 @@ func (j *join) place(key *Column) (err error) {
 	s := j.main
 	// A table that is one row per patient needs no index time, and may bring it.
 	if j.long == nil && len(j.when) > 0 && (s.plan.At == "" || s.named(s.plan.At) == nil && j.named(s.plan.At) != nil) && !j.repeats() {
+		if s.plan.At == "" {
+			s.notify("%s has times in %q, but there is no index time, so all of it is used.", j.name, j.when[0].Name)
+		}
 		j.when = nil
 	}
 	var index *Column
@@ -111,26 +113,27 @@ func (j *join) place(key *Column) (err error) {
 	if index != nil {
 		indexes, j.at, err = times(index, j.Table, j.when, j.long != nil, s.plan.Zone)
 	} else if len(j.when) > 0 {
-		_, j.at, err = times(j.when[0], j.Table, j.when, j.long != nil, cmp.Or(s.plan.Zone, time.UTC.String()))
+		// With no index, times only put results in order.
+		best, _ := j.deciding(&Column{table: &Table{}}, j.when, true)
+		_, j.at, err = times(best[0], j.Table, j.when, j.long != nil, cmp.Or(s.plan.Zone, time.UTC.String()))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", j.name, err)
 	}
 	// Without times, only an admission's number keeps later admissions out.
-	for _, c := range s.Columns {
-		if theirs := first(j.headed([]string{c.key})); index == nil && theirs != nil && c != key && visitHeaders[c.key] {
-			ownKeys, j.visits = append(ownKeys, c), append(j.visits, theirs)
-		}
+	keys := j.keys
+	if ownVisits, visits := j.admissions(key); index == nil {
+		ownKeys, keys = slices.Concat(ownKeys, ownVisits), slices.Concat(keys, visits)
 	}
 	j.roster = newRoster(s.Rows, ownKeys...)
 	var strangers int
-	if j.everybody, strangers, err = j.roster.match(j.Table, slices.Concat(j.keys, j.visits)...); err != nil {
+	if j.patients, strangers, err = j.roster.match(j.Table, keys...); err != nil {
 		return err
 	}
 	if strangers > 0 {
 		s.notify("%s: skipped %s of patients who are not in the main table.", j.name, counted(strangers, "row"))
 	}
-	j.timeline, j.patients = newTimeline(j.roster, indexes), j.everybody
+	j.timeline = newTimeline(j.roster, indexes)
 	switch {
 	case index != nil:
 		j.leaveOutLater(index)
@@ -139,6 +142,16 @@ func (j *join) place(key *Column) (err error) {
 	}
 	j.noteUnserved()
 	return nil
+}
+
+// admissions returns the columns that number admissions in both tables.
+func (j *join) admissions(key *Column) (own, theirs []*Column) {
+	for _, c := range j.main.Columns {
+		if same := first(j.headed([]string{c.key})); same != nil && c != key && visitHeaders[c.key] {
+			own, theirs = append(own, c), append(theirs, same)
+		}
+	}
+	return own, theirs
 }
 
 func (j *join) repeats() bool {
@@ -158,11 +171,10 @@ func count[T comparable](items []T, wanted T) (count int) {
 func (j *join) leaveOutLater(index *Column) {
 	s, horizons := j.main, j.timeline.horizons()
 	var later, undated atomic.Int64
-	j.patients = bulk.Make[int32](j.Rows)
 	bulk.Spans(j.Rows, func(from, to int) {
 		var ownLater, ownUndated int64
 		for row := from; row < to; row++ {
-			patient, at := j.everybody[row], j.at[row]
+			patient, at := j.patients[row], j.at[row]
 			if patient != absent {
 				horizon := horizons[patient]
 				if math.IsNaN(at) {
@@ -180,13 +192,26 @@ func (j *join) leaveOutLater(index *Column) {
 		later.Add(ownLater)
 		undated.Add(ownUndated)
 	})
-	s.notify("%s: its times are in %q. Left out %s after %q.", j.name, j.when[0].Name, counted(int(later.Load()), "row"), index.Name)
+	when, _ := j.deciding(index, j.when, j.long != nil)
+	s.notify("%s: its times are in %s. Left out %s after %s.", j.name, j.withClocks(when...), counted(int(later.Load()), "row"), index.table.withClocks(index))
 	if undated := int(undated.Load()); undated > 0 {
 		s.notify("%s: left out %s with no readable date, which could be later.", j.name, counted(undated, "row"))
 	}
 	if unknown := s.Rows - len(j.timeline.visits) - count(j.roster.of, absent); unknown > 0 {
 		s.notify("%s: no result is used for %s of the main table with no date in %q.", j.name, counted(unknown, "row"), index.Name)
 	}
+}
+
+// withClocks names columns of dates in a message, each with any column of its times of day.
+func (t *Table) withClocks(dates ...*Column) string {
+	names := make([]string, len(dates))
+	for i, date := range dates {
+		names[i] = fmt.Sprintf("%q", date.Name)
+		if clocks := t.clockOf(date); clocks != nil && !date.showsClocks() {
+			names[i] += fmt.Sprintf(" with %q", clocks.Name)
+		}
+	}
+	return strings.Join(names, " or, if later, ")
 }
 
 func (j *join) noteUnserved() {
@@ -220,7 +245,7 @@ func (j *join) results(patients []int32) (all []result) {
 }
 
 // values returns the columns of a wide table. Of a list of diagnoses, only those are taken.
-func (j *join) values() (columns []*Column) {
+func (j *join) values(key *Column) (columns []*Column, err error) {
 	s, results := j.main, j.results(j.patients)
 	codes := j.where(func(c *Column) bool { return s.groups(j.Table, c) })
 	if len(codes) > 0 {
@@ -232,16 +257,41 @@ func (j *join) values() (columns []*Column) {
 		s.notify("%s has several rows for a patient, so each column gives its %s value. If each row is one test's result, name the columns of tests and values.",
 			j.name, cmp.Or(s.plan.Pick, recipe.Last))
 	}
+	_, visits := j.admissions(key)
 	for _, c := range j.Columns {
 		switch {
 		case j.among(s.plan.Outcomes, c) && s.Column(c.Name) == nil:
-			columns = append(columns, newTimeline(j.roster, timeless(s.Rows)).pick(c, j.results(j.everybody), recipe.Recipe{}))
-		case isList || slices.Contains(slices.Concat(j.keys, j.visits, j.when, codes), c) || len(codes) > 0 && c.hasWord(listWords):
+			outcome, err := j.outcome(c, key)
+			if err != nil {
+				return nil, err
+			}
+			columns = append(columns, outcome)
+		case isList || slices.Contains(slices.Concat(j.keys, visits, j.when, codes), c) || len(codes) > 0 && c.hasWord(listWords):
 		default:
 			columns = append(columns, j.timeline.pick(c, results, s.plan.Recipe))
 		}
 	}
-	return columns
+	return columns, nil
+}
+
+// outcome takes a column whatever its time, so only an admission's number can tell whose it is.
+func (j *join) outcome(c, key *Column) (*Column, error) {
+	s := j.main
+	ownVisits, visits := j.admissions(key)
+	stays := newRoster(s.Rows, slices.Concat(s.withCentre(key, s.plan)[:len(j.keys)], ownVisits)...)
+	rows, _, err := stays.match(j.Table, slices.Concat(j.keys, visits)...)
+	if err != nil {
+		return nil, err
+	}
+	line, results := newTimeline(stays, timeless(s.Rows)), j.results(rows)
+	earliest, last := line.pick(c, results, recipe.Recipe{Pick: recipe.First}), line.pick(c, results, recipe.Recipe{})
+	for row, stay := range stays.of {
+		if stay != absent && line.starts[stay+1]-line.starts[stay] > 1 && ValueKey(earliest.Text(row)) != ValueKey(last.Text(row)) {
+			return nil, fmt.Errorf("%s: the patient on line %d has several rows in both tables, and the outcome %q differs between them: "+
+				"give both tables the admission's number, in a column such as admission_id", j.name, last.table.Line(row), c.Name)
+		}
+	}
+	return last, nil
 }
 
 // listWords head the columns that keep a list of diagnoses in order.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,6 +20,10 @@ type moments struct {
 	zones []writtenZone
 	// timed says that any cell has a time of day, and bare that any is a date alone.
 	timed, bare bool
+	// exact marks a count of hours or minutes, in which midnight does not stand for a whole day.
+	exact bool
+	// lastDays has the last day of each cell that is only a month or a year, whose seconds are at its first.
+	lastDays map[int]float64
 }
 
 // moments reads dates with their times. It fails as Dates does.
@@ -59,7 +65,9 @@ func (c *Column) moments() (*moments, error) {
 					return nil, err
 				}
 			}
-			m.seconds[row], clock = days[row]*secondsPerDay, clockIn(clock)
+			m.seconds[row] = days[row] * secondsPerDay
+			m.notePeriod(row, clock)
+			clock = clockIn(clock)
 		}
 		if !m.addClock(row, clock) && clock != "" && !math.IsNaN(m.seconds[row]) {
 			if unread++; unread > len(m.seconds)/10 {
@@ -68,6 +76,25 @@ func (c *Column) moments() (*moments, error) {
 		}
 	}
 	return m, nil
+}
+
+// notePeriod finds a cell that has no day, such as CDISC's 2024-03.
+func (m *moments) notePeriod(row int, cell string) {
+	if len(cell) > len("September 2024") || math.IsNaN(m.seconds[row]) {
+		return
+	}
+	year, month, _ := time.Unix(int64(m.seconds[row]), 0).UTC().Date()
+	months := 1
+	if strings.TrimSuffix(cell, ".0") == strconv.Itoa(year) {
+		month, months = time.January, 12
+	} else if fields, _ := splitDate(cell); fields.complete() || !IsDate(cell) {
+		return
+	}
+	if m.lastDays == nil {
+		m.lastDays = map[int]float64{}
+	}
+	start := time.Date(year, month, 1, 0, 0, 0, 0, time.UTC)
+	m.seconds[row], m.lastDays[row] = float64(start.Unix()), float64(start.AddDate(0, months, -1).Unix())
 }
 
 func twoDigits(text string, at int) int {

@@ -1,9 +1,11 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // A browser gives a module no zones, and nor does Windows.
@@ -23,27 +25,27 @@ func LoadZone(name string) (*time.Location, error) {
 	return zone, nil
 }
 
-// times returns the index times and each result's time, in seconds that can be compared. A row of one result
-// has one time, for which a column of dates can stand in. A row of many values counts from the latest of its
-// dates. The zone is that of times which name none.
+// times returns the index times and each result's time, in seconds that can be compared. A row counts from
+// the latest of its deciding dates. The zone is that of times which name none.
 func times(index *Column, t *Table, when []*Column, oneResult bool, zone string) (indexes, all []float64, err error) {
-	columns := append([]*Column{index}, slices.DeleteFunc(slices.Clone(when), func(c *Column) bool {
-		return oneResult && !strings.HasPrefix(when[0].key, c.key)
-	})...)
+	when, standIns := t.deciding(index, when, oneResult)
+	columns := slices.Concat([]*Column{index}, when, standIns)
 	read, err := readMoments(columns)
 	if err != nil {
 		return nil, nil, err
 	}
-	if oneResult && !slices.ContainsFunc(read[1].seconds, math.IsNaN) {
-		read = read[:2]
+	if len(standIns) > 0 && !slices.ContainsFunc(read[1].seconds, math.IsNaN) {
+		read = read[:1+len(when)]
 	}
-	clock := first(t.where(func(c *Column) bool { return strings.Contains(c.key, "time") && c.holdsClocks() }))
-	for _, results := range read[1:] {
-		if clock != nil && !results.timed {
-			results.bare = false
-			for row := range results.seconds {
-				results.addClock(row, withPlainDateLetters(clock.Text(row)))
-			}
+	if clocks := index.table.clockOf(index); clocks != nil && !read[0].timed {
+		read[0].addClocks(clocks)
+	}
+	for i, results := range read[1:] {
+		for row, lastDay := range results.lastDays {
+			results.seconds[row] = lastDay
+		}
+		if clocks := t.clockOf(columns[1+i]); clocks != nil && !results.timed {
+			results.addClocks(clocks)
 		}
 		if read[0].timed {
 			results.endUntimedDays()
@@ -57,9 +59,9 @@ func times(index *Column, t *Table, when []*Column, oneResult bool, zone string)
 		read[i].endUntimedDays()
 	}
 	all = read[1].seconds
-	for _, other := range read[2:] {
+	for i, other := range read[2:] {
 		for row, at := range other.seconds {
-			if math.IsNaN(all[row]) || !oneResult && at > all[row] {
+			if math.IsNaN(all[row]) || 1+i < len(when) && at > all[row] {
 				all[row] = at
 			}
 		}
@@ -78,17 +80,58 @@ func (c *Column) countsDays() bool {
 	})
 }
 
-// readMoments reads all the columns as counts of days, or else all as dates.
+const serialOf1980 = 29221
+
+// countsFromStart reports numbers that are not even a spreadsheet's serial dates.
+func (c *Column) countsFromStart() bool {
+	return c.countsDays() && (cmp.Or(c.timeUnit(), secondsPerDay) != secondsPerDay ||
+		!c.mostly(func(cell string) bool { value, _, _, _ := parsePlain(cell); return value >= serialOf1980 }))
+}
+
+var timeUnits = synonyms("60 min mins minute minutes, 3600 h hr hrs hour hours, 86400 d day days, 604800 week weeks")
+
+// timeUnit returns the seconds in what a header says that its numbers count, or 0.
+func (c *Column) timeUnit() float64 {
+	for _, word := range Words(c.Name) {
+		if seconds, err := strconv.ParseFloat(timeUnits[word], 64); err == nil {
+			return seconds
+		}
+	}
+	if c.isOffset() {
+		return 60
+	}
+	return 0
+}
+
+// isOffset reports eICU's minutes since admission, but not the offset of an ECG's wave.
+func (c *Column) isOffset() bool {
+	return strings.HasSuffix(c.key, "offset") && len(c.key) > len("qrsoffset")
+}
+
+// readMoments reads all the columns as counts of time, or else all as dates. A count whose header names no unit
+// has that of the others, or is of days.
 func readMoments(columns []*Column) (read []*moments, err error) {
-	const serialOf1980 = 29221
 	read = make([]*moments, len(columns))
+	var unit float64
+	for _, c := range columns {
+		unit = cmp.Or(unit, c.timeUnit())
+	}
 	dated := slices.IndexFunc(columns, func(c *Column) bool { return !c.countsDays() })
+	// Ages in days can be as large as serial dates, but then the other column's are not small.
+	if dated < 0 && cmp.Or(unit, secondsPerDay) == secondsPerDay && slices.ContainsFunc(columns, func(c *Column) bool {
+		return c.mostly(func(cell string) bool { value, _, _, _ := parsePlain(cell); return value < serialOf1980/2 })
+	}) {
+		dated = slices.IndexFunc(columns, func(c *Column) bool { return !c.countsFromStart() })
+	}
 	for i := 0; i < len(columns) && err == nil; i++ {
 		switch c := columns[i]; {
+		// One number serves all tables and all sites, whatever each of them counts.
+		case dated < 0 && c.key == "" && c.Name != "0" && c.timeUnit() == 0 && cmp.Or(unit, secondsPerDay) != secondsPerDay:
+			err = fmt.Errorf("its times do not count days, so the index time %s needs a unit, as in 1440min, 24h or 1d", c.Name)
 		case dated < 0:
-			read[i], err = c.countedMoments()
-		case c.countsDays() && !c.mostly(func(cell string) bool { value, _, _, _ := parsePlain(cell); return value >= serialOf1980 }):
-			err = fmt.Errorf("of the times %q and %q, one counts days and the other has dates: export both as dates", c.Name, columns[dated].Name)
+			read[i], err = c.countedMoments(cmp.Or(c.timeUnit(), unit, secondsPerDay))
+		case c.countsFromStart():
+			err = fmt.Errorf("of the times %q and %q, one counts days or hours and the other has dates: export both as dates", c.Name, columns[dated].Name)
 		default:
 			read[i], err = c.moments()
 		}
@@ -96,14 +139,14 @@ func readMoments(columns []*Column) (read []*moments, err error) {
 	return read, err
 }
 
-func (c *Column) countedMoments() (*moments, error) {
+func (c *Column) countedMoments(unit float64) (*moments, error) {
 	numbers, err := c.Numbers()
 	if err != nil {
 		return nil, err
 	}
-	m := &moments{seconds: make([]float64, len(numbers.Values))}
-	for row, days := range numbers.Values {
-		m.seconds[row], m.timed = days*secondsPerDay, m.timed || days > math.Floor(days)
+	m := &moments{seconds: make([]float64, len(numbers.Values)), timed: unit < secondsPerDay, exact: unit < secondsPerDay}
+	for row, count := range numbers.Values {
+		m.seconds[row], m.timed = count*unit, m.timed || count > math.Floor(count)
 	}
 	return m, nil
 }
@@ -111,6 +154,9 @@ func (c *Column) countedMoments() (*moments, error) {
 // endUntimedDays moves each result with no time of day to the end of its day, which it may be from. Most
 // formats can only write that as midnight, so midnight is believed only where noon is about as common.
 func (m *moments) endUntimedDays() {
+	if m.exact {
+		return
+	}
 	excess := bulk.Count(len(m.seconds), func(from, to int) (excess int) {
 		for _, at := range m.seconds[from:to] {
 			if isMidnight(at) {

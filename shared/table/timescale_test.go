@@ -37,6 +37,7 @@ func TestAnAfternoonIsNeverReadAsAMorning(t *testing.T) {
 		"13-MAR-24 08.30.00.000000 AM": "13-MAR-24 09.30.00.000000 PM", "2024-03-13-08.30.00.000000": "2024-03-13-21.30.00.000000",
 		"Mar 13 2024  8:30:00:000AM": "Mar 13 2024  9:30:00:000PM", "13/03/2024 08h30": "13/03/2024 21h30", "13.03.2024 8.30 Uhr": "13.03.2024 21.30 Uhr",
 		"2024-03-13 08:30:00 EST": "2024-03-13 21:30:00 EST", "202403130830": "20240313213000",
+		"Wed Mar 13 08:30:00 CET 2024": "Wed Mar 13 21:30:00 CET 2024",
 	} {
 		if shaped, err := pick(morning, afternoon); err != nil || shaped.Column("x").Text(0) != "5" {
 			t.Errorf("%q and %q give the wrong result, or %v", morning, afternoon, err)
@@ -131,4 +132,86 @@ func FuzzTimes(f *testing.F) {
 			t.Errorf("one patient became %d rows", shaped.Rows)
 		}
 	})
+}
+
+// pickOf returns the result that is used for the first patient's test x.
+func pickOf(t *testing.T, plan Plan, main string, joined ...string) string {
+	t.Helper()
+	return mustShape(t, plan, main, joined...).Column("x").Text(0)
+}
+
+func TestATimeOfDayBelongsToItsOwnDate(t *testing.T) {
+	for _, index := range []string{
+		"admit_date\n1,2024-03-10 08:00", "admit_date,admit_time\n1,2024-03-10,08:00", "AdmitTime,discharge_time,admit_date\n1,800,2300,2024-03-10",
+		"admit_date,ward,admission time\n1,10 Mar 2024,B,8:00 AM",
+	} {
+		for header, cells := range map[string][2]string{
+			"date,time": {"2024-03-10,0730", "2024-03-10,0830"}, "time,date": {"730.0,20240310", "1400.0,20240310"},
+			"LABDT,LABTM": {"20240310,75959", "20240310,80001"}, "Datum,Uhrzeit": {"10 Mrz 2024,07:30", "10 Mrz 2024,08:30"},
+			"date,lab_time": {"2024-03-10,0.3125", "2024-03-10,0.354166667"}, "lab_date,time": {"2024-03-10,7.30", "2024-03-10,14.05"},
+			"date,ischaemia time":                                   {"2024-03-09,00:45", "2024-03-10,00:45"},
+			"date,collection time":                                  {"2024-03-10,7h30", "2024-03-10,8h30"},
+			"date,turnaround time,time":                             {"2024-03-10,09:00,07:30", "2024-03-10,00:45,08:30"},
+			"order_date,order_time,collection_date,collection_time": {"2024-03-09,23:00,2024-03-10,07:30", "2024-03-10,06:00,2024-03-10,08:30"},
+			"sample_date,sample_time":                               {"2024-03-10T00:00:00Z,1899-12-31T07:30:00Z", "2024-03-10T00:00:00Z,1899-12-31T08:30:00Z"},
+			"lab_date,lab_time":                                     {"2024-03-10,1970-01-01 07:30:00", "2024-03-10,1970-01-01 08:30:00"},
+			"date,turnaround time":                                  {"2024-03-09,00:45", "2024-03-10,00:45"},
+			"sample_date,order_time":                                {"2024-03-09,06:00", "2024-03-10,06:00"},
+		} {
+			long := fmt.Sprintf("pid,%s,test,value\n1,%s,x,5\n1,%s,x,9\n", header, cells[0], cells[1])
+			wide := fmt.Sprintf("pid,%s,x\n1,%s,5\n1,%s,9\n", header, cells[0], cells[1])
+			for _, results := range []string{long, wide} {
+				if got := pickOf(t, at("admit_date"), "pid,"+index, results) + pickOf(t, at("admit_date"), "pid,a\n1,b", results, "pid,"+index); got != "55" {
+					t.Errorf("got %q from %q and %q", got, index, results)
+				}
+			}
+		}
+	}
+}
+
+func TestAResultIsDatedByItsOwnTime(t *testing.T) {
+	for _, results := range []string{
+		"admit_datetime,collected\n1,x,5,2024-03-10 08:00,2024-03-09\n1,x,9,2024-03-10 08:00,2024-03-11",
+		"Aufnahme,Abnahme\n1,x,5,2024-03-08 08:00,2024-03-09\n1,x,9,2024-03-08 08:00,2024-03-11",
+		"ordered,verified\n1,x,5,2024-03-09 08:00,2024-03-09 09:00\n1,x,9,2024-03-10 07:00,2024-03-11 09:00",
+		"discharged,reported,collected\n1,x,5,2024-03-20 08:00,2024-03-10 09:00,2024-03-10 07:00\n1,x,9,2024-03-20 08:00,2024-03-11 09:00,2024-03-11 07:00",
+		"chartdate,charttime\n1,x,5,2024-03-10,2024-03-10 07:00\n1,x,9,2024-03-10,",
+		"day,collect_dt\n1,x,5,-1,20240309\n1,x,9,1,20240311",
+		"lbdtc\n1,x,5,2024-02\n1,x,9,2024-03\n1,y,1,2024-03-01\n1,y,1,2024-03-02",
+	} {
+		for _, index := range []string{"2024-03-10 08:00", "2024-03-10T07:30"} {
+			if got := pickOf(t, at("seen"), "pid,seen\n1,"+index, "pid,test,value,"+results); got != "5" {
+				t.Errorf("got %q from %q", got, results)
+			}
+		}
+	}
+	const partial = "pid,test,value,date\n1,x,5,2023\n1,x,9,2024\n1,x,9,Aug 2024\n1,y,1,2024-08-02\n1,x,9,2024-08\n"
+	wantEqual(t, pickOf(t, at("seen"), "pid,seen\n1,2024-08-20", partial), "5")
+	wantEqual(t, mustShape(t, at("seen"), "pid,seen\n1,2024-08", partial).Column("y").Text(0), "")
+	for _, results := range []string{"collected_time\n1,x,9,1710365400", "sample date\n1,x,9,11 марта 2024"} {
+		_, err := shape(at("seen"), "pid,seen\n1,2024-03-10", "pid,test,value,"+results)
+		wantError(t, err, "no date that can be read")
+	}
+}
+
+func TestCountsOfTimeHaveTheUnitOfTheirHeader(t *testing.T) {
+	for _, test := range []struct{ at, results string }{
+		{"1d", "labresultrevisedoffset,labresultoffset,test,value\n1,0,-100,x,1\n1,2000,0,x,5\n1,0,1441,x,0"},
+		{"1440 min", "observationoffset,x\n1,-1,1\n1,1440,5\n1,1441,0"},
+		{"24h", "hours_from_admission,test,value\n1,-1,x,1\n1,0,x,5\n1,25,x,0"},
+		{"index_hour", "labresultoffset,test,value\n1,-1,x,1\n1,1440,x,5\n1,1441,x,0"},
+		{"index_hour", "day,test,value\n1,-2,x,1\n1,0,x,5\n1,2,x,0"},
+		{"1", "lbdtc,lbdy,test,value\n1,2024-03-01,-9,x,1\n1,2024-03-10,1,x,5\n1,2024-03-11,2,x,0"},
+	} {
+		plan := at(test.at)
+		plan.Pick, plan.Window = "lowest", 1
+		if got := pickOf(t, plan, "pid,index_hour\n1,24", "pid,"+test.results); got != "5" {
+			t.Errorf("got %q from %q", got, test.results)
+		}
+	}
+	_, err := shape(at("seen"), "pid,seen\n1,45322", "pid,test,value,day\n1,x,9,3")
+	wantError(t, err, "one counts days or hours")
+	_, err = shape(at("1440"), "pid,a\n1,b", "pid,test,value,labresultoffset\n1,x,9,3")
+	wantError(t, err, "1440 needs a unit")
+	wantEqual(t, after(mustShape(t, at("seen"), "pid,seen\n1,2024-03-10", "pid,date,QOffset,lifetime_cost\n1,2024-03-09,260,50000"), 2), "QOffset: [260]\nlifetime_cost: [50000]")
 }
