@@ -183,7 +183,7 @@ func TestJoinsThatCannotBeMadeNameTheCause(t *testing.T) {
 		{"", many, "pid,b\n77,1\n", "none of the keys"},
 		{"", "pid,a\n1,x\n", "who,b\n1,1\n", `file 1 has no column "pid"`},
 		{"", "who,a\n1,x\n", "who,b\n1,1\n", "until the column that tells patients apart is named"},
-		{"admitted", admissions, "patient_id,test,value,day\n1,x,5,3\n", "one counts days"},
+		{"admitted", admissions, "patient_id,test,value,day\n1,x,5,3\n", "one counts days or hours"},
 		{"", admissions, "a,b\n1,2\n3\n", "file 1: line 3"},
 	} {
 		_, err := shape(at(test.at), test.main, test.joined)
@@ -305,4 +305,33 @@ func BenchmarkJoin(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestADatedTableUsedWholeIsNoted(t *testing.T) {
+	shaped := mustShape(t, Plan{}, "pid,a\n1,x\n", "pid,echo_date,ef\n1,2024-03-10,55\n")
+	wantEqual(t, strings.Join(shaped.Notices, " "), `file 1 has times in "echo_date", but there is no index time, so all of it is used.`)
+}
+
+func TestEachAdmissionGetsItsOwnOutcome(t *testing.T) {
+	const main = "subject_id,hadm_id,admittime\n7,70,2150-01-05\n7,71,2151-01-05\n"
+	plan := at("admittime")
+	plan.Outcomes = []string{"died"}
+	wantEqual(t, after(mustShape(t, plan, main, "subject_id,hadm_id,dischtime,died\n7,70,2150-01-09,no\n7,71,2151-01-09,yes\n"), 3), "died: no|yes")
+	wantEqual(t, after(mustShape(t, plan, main, "subject_id,died\n7,yes\n"), 3), "died: yes|yes")
+	_, err := shape(plan, main, "subject_id,dischtime,died\n7,2150-01-09,no\n7,2151-01-09,yes\n")
+	wantError(t, err, `line 3 has several rows in both tables, and the outcome "died" differs`)
+}
+
+func TestAValueAndItsUnitComeFromColumnsThatAgree(t *testing.T) {
+	const cdisc = "usubjid,lbtest,lborres,lborresu,lbstresc,lbstresn,lbstresu\n1,CRP,<0.5,mg/dL,<5,,mg/L\n"
+	crp := mustShape(t, Plan{}, "usubjid,a\n1,x\n", cdisc).Column("CRP")
+	wantEqual(t, crp.Text(0)+crp.Unit, "<5mg/L")
+	const omop = "person_id,measurement_source_value,value_as_number,unit_source_value,unit_concept_id\n1,CRP,5,,8751\n2,CRP,0.5,,8840\n"
+	_, err := mustShape(t, Plan{}, "person_id,a\n1,x\n2,x\n", omop).Column("CRP").Numbers()
+	wantError(t, err, "in two units")
+}
+
+func TestATestOfUrineIsNotThatOfBlood(t *testing.T) {
+	const results = "pid,test,specimen,value\n1,pH,Arterial blood,7.4\n1,pH,URINE,5.5\n1,Urine sodium,Urine,40\n"
+	wantEqual(t, after(mustShape(t, Plan{}, "pid,a\n1,x\n", results), 2), "pH: [7.4]\npH, urine: [5.5]\nUrine sodium: [40]")
 }

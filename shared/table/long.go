@@ -16,7 +16,9 @@ var (
 		resultname vital itemid measurementconceptid observationconceptid testcode testid lbtestcd loinc loinccode`)
 	valueHeaders = strings.Fields(`valuenum valueasnumber numericvalue lbstresn vsstresn value result resultvalue labresult labvalue testresult
 		testvalue ordvalue measurementvalue lbstresc lborres valueasstring valuesourcevalue valueasconceptid wert ergebnis valeur valor`)
-	unitHeaders = strings.Fields("unit units valueuom uom resultunit resultunits unitsourcevalue lbstresu vsstresu lborresu unitconceptid einheit")
+	unitHeaders = strings.Fields(`unit units valueuom uom resultunit resultunits referenceunit labmeasurenamesystem unitsourcevalue lbstresu vsstresu
+		lborresu unitconceptid einheit`)
+	specimenHeaders = strings.Fields("specimentype sampletype specimensource specimen fluid material lbspec lbcat")
 	// itemHeaders head a list without values, whose items a patient has or has not.
 	itemHeaders  = strings.Fields("drug drugname medication medicationname drugsourcevalue procedure procedurename")
 	labelHeaders = strings.Fields("label conceptname name testname description longname")
@@ -25,8 +27,8 @@ var (
 // longLayout is the columns of a table with one result in each row. Of several with one purpose, the
 // first that has something to say counts.
 type longLayout struct {
-	tests, values []*Column
-	unit, sign    *Column
+	tests, values        []*Column
+	unit, sign, specimen *Column
 	// names has what the codes of a column stand for, where another table lists that.
 	names map[*Column]map[string]string
 }
@@ -40,9 +42,13 @@ func (t *Table) findLongLayout(plan recipe.Recipe, taken []*Column) *longLayout 
 		}
 		return slices.DeleteFunc(t.headed(headers), func(c *Column) bool { return slices.Contains(taken, c) })
 	}
+	units := find(plan.Unit, unitHeaders)
+	for len(units) > 1 && units[0].cells.blank() {
+		units = units[1:]
+	}
 	l := &longLayout{
-		tests: find(plan.Test, testHeaders), values: find(plan.Value, valueHeaders), unit: first(find(plan.Unit, unitHeaders)),
-		sign: first(t.headed([]string{"operatorconceptid"})), names: map[*Column]map[string]string{},
+		tests: find(plan.Test, testHeaders), values: find(plan.Value, valueHeaders), unit: first(units),
+		sign: first(t.headed([]string{"operatorconceptid"})), specimen: first(t.headed(specimenHeaders)), names: map[*Column]map[string]string{},
 	}
 	rest := t.where(func(c *Column) bool {
 		return c != l.unit && !slices.Contains(slices.Concat(taken, l.tests, l.values), c)
@@ -128,6 +134,26 @@ func (l *longLayout) name(row int) (name string) {
 	for i := 0; i < len(l.tests) && name == ""; i++ {
 		name = l.word(l.tests[i], row)
 	}
+	if l.specimen != nil && name != "" {
+		return withFluid(name, l.specimen.Text(row))
+	}
+	return name
+}
+
+// fluids are the specimens whose tests share their names with those of blood, each after a start of its words.
+var fluids = [][2]string{
+	{"urin", "urine"}, {"csf", "CSF"}, {"cerebrosp", "CSF"}, {"pleura", "pleural fluid"}, {"ascit", "ascites"}, {"periton", "ascites"},
+	{"synovia", "joint fluid"}, {"joint", "joint fluid"}, {"stool", "stool"},
+}
+
+// withFluid leaves the tests of blood as they are, so that they match at a site that names no specimens.
+func withFluid(name, specimen string) string {
+	specimen = strings.ToLower(specimen)
+	for _, fluid := range fluids {
+		if strings.Contains(specimen, fluid[0]) && !strings.Contains(strings.ToLower(name), fluid[0]) {
+			return name + ", " + fluid[1]
+		}
+	}
 	return name
 }
 
@@ -140,7 +166,7 @@ func (l *longLayout) value(row int) (value string) {
 		return ticked
 	}
 	for _, c := range l.values {
-		if !c.isBlank(row) && (value == "" || strings.IndexByte("<>", c.Text(row)[0]) >= 0) {
+		if !c.isBlank(row) && (value == "" || isLimit(c.Text(row)) && !isLimit(value)) {
 			value = l.word(c, row)
 		}
 	}
@@ -148,6 +174,10 @@ func (l *longLayout) value(row int) (value string) {
 		return omopSigns[l.sign.identifier(row)] + value
 	}
 	return value
+}
+
+func isLimit(value string) bool {
+	return value[0] == '<' || value[0] == '>'
 }
 
 // read returns the values of some rows as a column.
