@@ -3,28 +3,31 @@ package table
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
 	"strings"
 
+	"lbc/shared/table/internal/icd"
 	"lbc/shared/table/recipe"
 )
 
-// armSuffix ends an event's name in a raw export and in a label export.
-var armSuffix = regexp.MustCompile(`(?i)(?:_arm_|\s*\(arm )(\d+)\w?(?:[:)].*)?$`)
+// armSuffix ends an event's name in a raw export and in a label export. REDCap adds a letter to tell
+// apart events whose names it has shortened to the same.
+var armSuffix = regexp.MustCompile(`(?i)(?:_arm_|\s*\(arm )(\d+)([a-z]?)(?:[:)].*)?$`)
 
 // study is a REDCap export with events or repeating instruments.
 type study struct {
+	record   *Column
 	patients *roster
-	// events has each row's event without its arm, as a key, and arms the arm. Names has the spellings.
-	events, arms []string
-	names        map[string]string
+	// events has each row's event without its arm, and arms the arm. Names lists the events.
+	events, arms, names []string
 	// instance is nil unless instruments repeat.
 	instance *Column
 }
 
-// findStudy returns nil unless REDCap wrote several rows for some record.
+// findStudy returns nil unless REDCap wrote several rows for some record, or the plan names a baseline.
 func (s *shaper) findStudy() *study {
 	ignored := func(keys ...string) *Column {
 		return first(slices.DeleteFunc(s.headed(keys), func(c *Column) bool { return c.Role != RoleIgnore }))
@@ -33,28 +36,47 @@ func (s *shaper) findStudy() *study {
 	if event == nil && instance == nil {
 		return nil
 	}
-	d := &study{
-		patients: newRoster(s.Rows, s.Columns[0]), instance: instance,
-		events: make([]string, s.Rows), arms: make([]string, s.Rows), names: map[string]string{},
+	d := &study{record: s.recordColumn(), instance: instance, events: make([]string, s.Rows), arms: make([]string, s.Rows)}
+	d.patients = newRoster(s.Rows, d.record)
+	// A centre that is a field of the first form is not in a record's other rows.
+	if keys := s.withCentre(d.record, s.plan); len(keys) > 1 && !slices.Contains(newRoster(s.Rows, keys[1]).of, absent) {
+		d.patients = newRoster(s.Rows, keys...)
 	}
-	if d.patients.size() == s.Rows || slices.Contains(d.patients.of, absent) {
+	if d.patients.size()+count(d.patients.of, absent) == s.Rows && (event == nil || s.plan.Baseline == "") {
 		return nil
 	}
 	known := map[string][2]string{}
 	for row := 0; event != nil && row < s.Rows; row++ {
-		name := event.Text(row)
-		if _, ok := known[name]; !ok {
-			arm := append(armSuffix.FindStringSubmatch(name), "", "")[1]
-			known[name] = [2]string{eventKey(name), arm}
-			d.names[eventKey(name)] = armSuffix.ReplaceAllString(name, "")
+		cell := event.Text(row)
+		if _, ok := known[cell]; !ok {
+			name, arm := cutArm(cell)
+			if known[cell] = [2]string{name, arm}; name != "" && !slices.Contains(d.names, name) {
+				d.names = append(d.names, name)
+			}
 		}
-		d.events[row], d.arms[row] = known[name][0], known[name][1]
+		d.events[row], d.arms[row] = known[cell][0], known[cell][1]
 	}
 	return d
 }
 
-func eventKey(name string) string {
-	return HeaderKey(armSuffix.ReplaceAllString(strings.TrimSpace(name), ""))
+func cutArm(text string) (event, arm string) {
+	parts := armSuffix.FindStringSubmatch(text)
+	if parts == nil {
+		return text, ""
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(text, parts[0])+"_"+parts[2], "_"), parts[1]
+}
+
+// find returns the event that a name means, or "". The exact spelling comes first, as "Day -1" is not "Day 1".
+func (d *study) find(name string) string {
+	name, _ = cutArm(strings.TrimSpace(name))
+	if slices.Contains(d.names, name) {
+		return name
+	}
+	if at := slices.IndexFunc(d.names, func(event string) bool { return HeaderKey(event) == HeaderKey(name) }); at >= 0 {
+		return d.names[at]
+	}
+	return ""
 }
 
 // eventsWith returns the events in which a column has values, in order.
@@ -67,25 +89,43 @@ func (d *study) eventsWith(c *Column) (events []string) {
 	return events
 }
 
-func (d *study) spell(events []string) (names []string) {
-	for _, event := range events {
-		names = append(names, d.names[event])
-	}
-	return names
-}
-
 func (d *study) isRepeat(row int) bool {
-	return d.instance != nil && d.instance.Text(row) != ""
+	return d.instance != nil && !d.instance.isBlank(row)
 }
 
-// collapseEvents makes one row of each record: its baseline, with the outcome of one event.
+// collapseEvents collapses the main table, and each joined export in which no dates can keep later events out.
 func (s *shaper) collapseEvents() error {
+	if err := s.collapse(); err != nil || s.plan.At == recipe.NoIndex {
+		return err
+	}
+	s.plan.Joined = slices.Clone(s.plan.Joined)
+	for i, t := range s.plan.Joined {
+		own := *t
+		own.Notices = slices.Clone(t.Notices)
+		joined := &shaper{Table: &own, plan: s.plan}
+		if d := joined.findStudy(); d == nil || d.names == nil || len(t.timeColumns(s.plan.Recipe)) > 0 {
+			continue
+		}
+		joined.plan.At = ""
+		if err := joined.collapse(); err != nil {
+			return fmt.Errorf("%s: %w", t.name, err)
+		}
+		s.plan.Joined[i], s.plan.Event, s.plan.Baseline = &own, joined.plan.Event, joined.plan.Baseline
+	}
+	return nil
+}
+
+// collapse makes one row of each record: its baseline, with the outcome of one event.
+func (s *shaper) collapse() error {
 	if s.plan.Event == recipe.EachEvent {
 		return nil
 	}
 	d := s.findStudy()
 	if d == nil {
 		return nil
+	}
+	if err := s.checkRows(d); err != nil {
+		return err
 	}
 	outcomes := s.where(func(c *Column) bool {
 		return s.among(s.plan.Outcomes, c) || c.Role == RoleOutcome
@@ -95,7 +135,7 @@ func (s *shaper) collapseEvents() error {
 			return err
 		}
 	}
-	baseline, err := s.baselineRows(d)
+	known, baseline, err := s.baselineRows(d, outcomes)
 	if err != nil {
 		return err
 	}
@@ -105,8 +145,9 @@ func (s *shaper) collapseEvents() error {
 	for patient := range records.of {
 		records.of[patient] = int32(patient)
 	}
+	event := d.find(s.plan.Event)
 	for row, patient := range d.patients.of {
-		if s.plan.Event == recipe.LastEvent || d.events[row] == eventKey(s.plan.Event) {
+		if s.plan.Event == recipe.LastEvent || d.events[row] == event {
 			final = append(final, result{patient: patient, row: int32(row)})
 		}
 	}
@@ -114,7 +155,7 @@ func (s *shaper) collapseEvents() error {
 	var columns, later []*Column
 	for _, c := range s.Columns {
 		switch {
-		case c == s.Columns[0]:
+		case c == d.record:
 			columns = append(columns, c.picked(rows))
 		case bookkeepingHeaders[c.key] || c.key == "eventname":
 		case slices.Contains(outcomes, c):
@@ -128,21 +169,51 @@ func (s *shaper) collapseEvents() error {
 	}
 	s.notify("The export's %s became one for each of %s, with the predictors of the baseline.", counted(s.Rows, "row"), counted(len(rows), "record"))
 	if len(outcomes) > 0 && len(d.names) > 0 {
-		s.notify("The outcome is that of the event %q.", s.plan.Event)
+		s.notify("The baseline is %q, and the outcome is that of the event %q.", s.plan.Baseline, s.plan.Event)
 	}
 	if len(later) > 0 {
-		s.notify("Left out %s that have values only after the baseline, such as %q.", counted(len(later), "column"), later[0].Name)
+		s.notify("Left out %s with values only after the baseline, such as %q.", counted(len(later), "column"), later[0].Name)
+	}
+	// Each instance of a repeating instrument adds its diagnosis to those before.
+	if codes := s.where(func(c *Column) bool { return s.groups(s.Table, c) }); len(codes) > 0 && d.instance != nil {
+		sets := s.conditionsOf(s.Table, codes)
+		s.conditions = make([]icd.Set, len(rows))
+		for _, r := range known {
+			s.conditions[r.patient] |= sets[r.row]
+		}
 	}
 	s.keepRows(rows, columns)
+	return nil
+}
+
+// checkRows refuses what REDCap never writes, as when two projects' exports were stacked.
+func (s *shaper) checkRows(d *study) error {
+	type visit struct {
+		patient    int32
+		event, arm string
+	}
+	lines := map[visit]int{}
+	for row, patient := range d.patients.of {
+		switch own := (visit{patient, d.events[row], d.arms[row]}); {
+		case patient == absent || own.event == "" && len(d.names) > 0:
+			return fmt.Errorf("line %d lacks its %q or its event: fill that in, or delete the line", s.Line(row), d.record.Name)
+		case d.isRepeat(row):
+		case lines[own] > 0:
+			return fmt.Errorf("lines %d and %d have the same %q and event: if they are different patients, name the column of centres",
+				lines[own], s.Line(row), d.record.Name)
+		default:
+			lines[own] = s.Line(row)
+		}
+	}
 	return nil
 }
 
 // chooseEvent settles the plan's event. Rows stay rows where each that has an outcome is complete in itself.
 func (s *shaper) chooseEvent(d *study, outcome *Column) error {
 	events := d.eventsWith(outcome)
-	ask := &UndecidedError{Question: AskEvent, Choices: d.spell(events)}
+	ask := &UndecidedError{Question: AskEvent, Choices: events}
 	switch chosen := s.plan.Event; {
-	case chosen == recipe.LastEvent || d.names[eventKey(chosen)] != "" && chosen != "":
+	case chosen == recipe.LastEvent || d.find(chosen) != "":
 	case len(d.names) == 0 && chosen != "", len(events) == 0:
 		s.plan.Event = recipe.LastEvent
 	case chosen != "":
@@ -152,7 +223,7 @@ func (s *shaper) chooseEvent(d *study, outcome *Column) error {
 		s.plan.Event = recipe.EachEvent
 		s.notify("Each row of the export has its own predictors and outcome, and stays a row. Name an event to get one row for each record.")
 	case len(events) == 1:
-		s.plan.Event = cmp.Or(d.names[events[0]], recipe.LastEvent)
+		s.plan.Event = cmp.Or(events[0], recipe.LastEvent)
 	default:
 		ask.Problem = fmt.Sprintf("the outcome %q is recorded at %d events, and a record's predictors are in other rows", outcome.Name, len(events))
 		return ask
@@ -187,32 +258,34 @@ func (s *shaper) rowsAreComplete(d *study, outcome *Column) bool {
 	})
 }
 
-// baselineRows returns the rows that give predictors. Of a repeating instrument, those are the
-// instances up to the index time, or without one the first, since later ones may follow the outcome.
-func (s *shaper) baselineRows(d *study) (rows []result, err error) {
-	isBaseline, err := s.baselineEvents(d)
+// baselineRows returns the rows that give predictors, and those of them within the window. Of a repeating instrument,
+// they are the instances up to the index time, or without one the first, since later ones may follow the outcome.
+func (s *shaper) baselineRows(d *study, outcomes []*Column) (known, recent []result, err error) {
+	isBaseline, err := s.baselineEvents(d, outcomes)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	indexes, at, err := s.repeatTimes(d)
+	if err := s.checkOutcomeForm(d, isBaseline, outcomes); err != nil {
+		return nil, nil, err
+	}
+	indexes, at, err := s.repeatTimes(d, isBaseline, outcomes)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	skipped := 0
 	for row, patient := range d.patients.of {
 		r := result{patient: patient, row: int32(row), at: math.Inf(-1)}
 		switch {
 		case !isBaseline(row):
-		case !d.isRepeat(row) || s.plan.At == recipe.NoIndex:
-			rows = append(rows, r)
-		case at != nil && !math.IsNaN(at[row]):
-			if r.at = at[row]; r.at <= indexes[patient] && (s.plan.Window == 0 || r.at >= indexes[patient]-s.plan.Window*secondsPerDay) {
-				rows = append(rows, r)
-			}
-		case at == nil && d.instance.identifier(row) == "1":
-			rows = append(rows, r)
-		default:
+		case !d.isRepeat(row), s.plan.At == recipe.NoIndex, at == nil && d.instance.identifier(row) == "1":
+			known, recent = append(known, r), append(recent, r)
+		case at == nil || math.IsNaN(at[row]):
 			skipped++
+		case at[row] <= indexes[patient]:
+			r.at = at[row]
+			if known = append(known, r); s.plan.Window == 0 || r.at >= indexes[patient]-s.plan.Window*secondsPerDay {
+				recent = append(recent, r)
+			}
 		}
 	}
 	if skipped > 0 && at == nil {
@@ -220,20 +293,63 @@ func (s *shaper) baselineRows(d *study) (rows []result, err error) {
 	} else if skipped > 0 {
 		s.notify("Left out %s of repeating instruments with no date, which could be after the index time.", counted(skipped, "row"))
 	}
-	return rows, nil
+	return known, recent, nil
 }
 
-// baselineEvents takes the plan's, or the event with which most records of each arm begin.
-func (s *shaper) baselineEvents(d *study) (func(row int) bool, error) {
-	if s.plan.Baseline != "" && len(d.names) > 0 {
-		chosen := map[string]bool{}
-		for name := range strings.SplitSeq(s.plan.Baseline, ",") {
-			if chosen[eventKey(name)] = true; d.names[eventKey(name)] == "" {
-				return nil, fmt.Errorf("the export has no event %q for the baseline: choose among %q", name, d.spell(d.eventsWith(s.Columns[0])))
-			}
+// checkOutcomeForm asks for an index time where the first instance of a form of follow-up would give predictors.
+func (s *shaper) checkOutcomeForm(d *study, isBaseline func(row int) bool, outcomes []*Column) error {
+	fields := s.where(func(c *Column) bool {
+		return c.Role == "" && !c.Unnamed && c.Kind != Date && !slices.Contains(outcomes, c)
+	})
+	for row := 0; row < s.Rows && s.plan.At == "" && len(outcomes) > 0; row++ {
+		if !isBaseline(row) || !d.isRepeat(row) || outcomes[0].isBlank(row) {
+			continue
 		}
-		return func(row int) bool { return chosen[d.events[row]] }, nil
+		if at := slices.IndexFunc(fields, func(c *Column) bool { return !c.isBlank(row) }); at >= 0 {
+			dates := s.where(func(c *Column) bool { return c.Kind == Date && !c.hasWord(lifeWords) })
+			return &UndecidedError{Question: AskAt, Choices: namesOf(dates), Problem: fmt.Sprintf(
+				"%q repeats with the outcome %q, and there is no index time, so it could be from after the prediction", fields[at].Name, outcomes[0].Name)}
+		}
 	}
+	return nil
+}
+
+// baselineEvents takes the plan's, after settling them. One that is named with its arm counts only there.
+func (s *shaper) baselineEvents(d *study, outcomes []*Column) (func(row int) bool, error) {
+	if len(d.names) == 0 {
+		return func(int) bool { return true }, nil
+	}
+	if s.plan.Baseline == "" {
+		if err := s.chooseBaseline(d, outcomes); err != nil {
+			return nil, err
+		}
+	}
+	chosen := map[[2]string]bool{}
+	for name := range strings.SplitSeq(s.plan.Baseline, ",") {
+		_, arm := cutArm(strings.TrimSpace(name))
+		// A site may have no records in one of the study's arms.
+		if event := d.find(name); event != "" {
+			chosen[[2]string{arm, event}] = true
+		} else if arm == "" || slices.Contains(d.arms, arm) {
+			return nil, fmt.Errorf("the export has no event %q for the baseline: export it, or name the baseline among %q", name, d.names)
+		}
+	}
+	isBaseline := func(row int) bool {
+		return chosen[[2]string{"", d.events[row]}] || chosen[[2]string{d.arms[row], d.events[row]}]
+	}
+	served := make([]bool, d.patients.size())
+	for row, patient := range d.patients.of {
+		served[patient] = served[patient] || isBaseline(row)
+	}
+	if without := count(served, false); without > 0 {
+		s.notify("The baseline %q is missing for %s, so nothing of theirs is a predictor.", s.plan.Baseline, counted(without, "record"))
+	}
+	return isBaseline, nil
+}
+
+// chooseBaseline takes the event with which most records of each arm begin. A model keeps it, so that
+// the order of a site's rows does not count.
+func (s *shaper) chooseBaseline(d *study, outcomes []*Column) error {
 	starts, commonest := map[[2]string]int{}, map[string]string{}
 	for _, row := range d.patients.firstRows() {
 		arm, event := d.arms[row], d.events[row]
@@ -241,24 +357,93 @@ func (s *shaper) baselineEvents(d *study) (func(row int) bool, error) {
 			commonest[arm] = event
 		}
 	}
-	return func(row int) bool { return d.events[row] == commonest[d.arms[row]] }, nil
+	var names, withArms []string
+	for _, arm := range slices.Sorted(maps.Keys(commonest)) {
+		if doubt := s.doubtBaseline(d, arm, commonest[arm], outcomes); doubt != "" {
+			return fmt.Errorf("records begin with the event %q, but %s, so the rows may have been sorted: name the baseline among %q", commonest[arm], doubt, d.names)
+		}
+		name := strings.ReplaceAll(commonest[arm], ",", "")
+		names, withArms = append(names, name), append(withArms, name+"_arm_"+arm)
+	}
+	if s.plan.Baseline = names[0]; len(slices.Compact(names)) > 1 {
+		s.plan.Baseline = strings.Join(withArms, ",")
+	}
+	return nil
+}
+
+// doubtBaseline says why an event may not be the first of its arm, or returns "".
+func (s *shaper) doubtBaseline(d *study, arm, event string, outcomes []*Column) string {
+	var own, others []int
+	for row := range s.Rows {
+		if d.arms[row] == arm && d.events[row] == event {
+			own = append(own, row)
+		} else if d.arms[row] == arm {
+			others = append(others, row)
+		}
+	}
+	fills := func(c *Column, rows []int) bool {
+		return slices.ContainsFunc(rows, func(row int) bool { return !c.isBlank(row) })
+	}
+	fields := s.where(func(c *Column) bool {
+		return c != d.record && c.Role != RoleIgnore && !c.Unnamed && !slices.Contains(outcomes, c) && !c.cells.blank()
+	})
+	// A project's first form is that of its first event.
+	switch {
+	case len(fields) == 0 || !fills(fields[0], others):
+	case event == d.find(s.plan.Event):
+		return "that is the outcome's event"
+	case !fills(fields[0], own):
+		return fmt.Sprintf("the first field, %q, is filled in only at others", fields[0].Name)
+	}
+	for _, c := range slices.DeleteFunc(fields, func(c *Column) bool { return c.Kind != Date }) {
+		days, err := c.Dates()
+		if err != nil {
+			continue
+		}
+		starts, earlier := slices.Repeat([]float64{math.NaN()}, d.patients.size()), map[string]int{}
+		for _, row := range slices.Backward(own) {
+			if !math.IsNaN(days[row]) {
+				starts[d.patients.of[row]] = days[row]
+			}
+		}
+		for _, row := range others {
+			if start := starts[d.patients.of[row]]; days[row] < start {
+				earlier[d.events[row]]++
+			} else if days[row] >= start {
+				earlier[d.events[row]]--
+			}
+		}
+		if at := slices.IndexFunc(d.names, func(other string) bool { return earlier[other] > 0 }); at >= 0 {
+			return fmt.Sprintf("%q is earlier at %q", c.Name, d.names[at])
+		}
+	}
+	return ""
 }
 
 // repeatTimes returns each record's index time and each row's latest date, or nil without either.
-func (s *shaper) repeatTimes(d *study) (indexes, at []float64, err error) {
+func (s *shaper) repeatTimes(d *study, isBaseline func(row int) bool, outcomes []*Column) (indexes, at []float64, err error) {
 	if d.instance == nil || s.plan.At == "" || s.plan.At == recipe.NoIndex {
 		return nil, nil, nil
 	}
 	index, err := s.indexColumn("the export")
-	when := slices.DeleteFunc(s.timeColumns(s.plan.Recipe), func(c *Column) bool { return c == index })
+	when := slices.DeleteFunc(s.timeColumns(s.plan.Recipe), func(c *Column) bool { return c == index || slices.Contains(outcomes, c) })
 	if err != nil || len(when) == 0 {
 		return nil, nil, err
 	}
 	byRow, at, err := times(index, s.Table, when, false, s.plan.Zone)
+	// Where the baseline asks for the index time, a later visit's does not stand in for one that is missing.
+	asked := false
+	for row, time := range byRow {
+		asked = asked || isBaseline(row) && !math.IsNaN(time)
+	}
 	indexes = slices.Repeat([]float64{math.NaN()}, d.patients.size())
 	for row, time := range byRow {
-		if patient := d.patients.of[row]; math.IsNaN(indexes[patient]) {
+		if patient := d.patients.of[row]; (isBaseline(row) || !asked) && !math.IsNaN(time) && !(indexes[patient] <= time) {
 			indexes[patient] = time
+		}
+		// An instance's own date can be in the column of the index time.
+		if index == s.named(s.plan.At) && (math.IsNaN(at[row]) || time > at[row]) {
+			at[row] = time
 		}
 	}
 	return indexes, at, err

@@ -95,13 +95,21 @@ var (
 	bookkeepingHeaders = wordSet(`redcapeventname redcaprepeatinstrument redcaprepeatinstance redcapdataaccessgroup redcapsurveyidentifier
 		repeatinstrument repeatinstance dataaccessgroup surveyidentifier surveytimestamp`)
 	formStatuses = wordSet("0 1 2 incomplete unverified complete")
+	// rowNumberHeaders are the keys that R and pandas give to the row numbers of a file that they saved before.
+	rowNumberHeaders = wordSet("x 1 index")
 )
+
+// recordColumn returns the record's key. REDCap writes it first, but other programs put row numbers before it.
+func (t *Table) recordColumn() *Column {
+	fields := t.where(func(c *Column) bool { return !c.Unnamed && !rowNumberHeaders[c.key] && !bookkeepingHeaders[c.key] })
+	return first(slices.Concat(t.headed([]string{"recordid"}), fields, t.Columns))
+}
 
 // markREDCapColumns gives roles to the record's key and to the columns that only track data entry.
 func (t *Table) markREDCapColumns() {
 	dictionary := t.options.Dictionary
-	first := t.Columns[0]
-	isExport := first.key == "recordid" || slices.ContainsFunc(t.Columns, func(c *Column) bool {
+	record := t.recordColumn()
+	isExport := record.key == "recordid" || slices.ContainsFunc(t.Columns, func(c *Column) bool {
 		return bookkeepingHeaders[c.key] || c.box != nil || strings.EqualFold(c.Name, "Complete?")
 	})
 	t.markMissingCodes(isExport)
@@ -110,11 +118,11 @@ func (t *Table) markREDCapColumns() {
 			continue
 		}
 		form, isStatus := strings.CutSuffix(PlainWords(c.Name), " complete")
-		switch {
-		case bookkeepingHeaders[c.key] || isExport && i == 1 && c.key == "eventname":
+		switch followsRecord := i > 0 && t.Columns[i-1] == record; {
+		case bookkeepingHeaders[c.key] || isExport && followsRecord && c.key == "eventname":
 			c.Role = RoleIgnore
-			if first.Role == "" && i == 1 && !first.Unnamed {
-				first.Role = RoleID
+			if record.Role == "" && followsRecord && !record.Unnamed {
+				record.Role = RoleID
 			}
 		case isStatus && dictionary != nil && dictionary.forms[HeaderKey(form)]:
 			c.Role, c.isStatus = RoleIgnore, true

@@ -24,10 +24,10 @@ type Code struct {
 // Set has bit i for Conditions[i].
 type Set uint64
 
-var written = regexp.MustCompile(`^(?:(\d{1,3})\.(\d{0,2})|(\d{2,5})|([A-Z]\d[0-9AB]\d?)(\.?)([0-9A-Z]{0,4}))[-*+†!]?$`)
+var written = regexp.MustCompile(`^(?:(\d{1,3})\.(\d{0,2})|(\d{2,5})(?:\.0)?|([A-Z]\d[0-9AB]\d?)(\.?)([0-9A-Z]{0,4}))[-*+†!]?$`)
 
 // Parse reads a code in any case, with or without its point. It restores the leading zeros that a
-// spreadsheet drops, where their place is certain.
+// spreadsheet drops, where their place is certain, and takes pandas' 4280.0 for 4280.
 func Parse(text string) (code Code, ok bool) {
 	parts := written.FindStringSubmatch(strings.ToUpper(text))
 	switch {
@@ -43,17 +43,34 @@ func Parse(text string) (code Code, ok bool) {
 		code.Version = 9
 		return code, letter == 'E'
 	case len(code.text) > 5 || !digitsOnly:
+	// Complications of care are common in ICD-9, and ICD-10 does not divide E87.8 or have E87.9.
+	case len(code.text) == 5 && parts[5] == "" && code.text >= "E878" && code.text < "E88":
+		code.Version = 9
 	case letter == 'V', letter == 'E' && parts[5] == "" && len(code.text) > 3 && (code.text[1] == '0' || code.text[1] >= '8'):
 		code.Version = 0
 	}
 	return code, true
 }
 
+// Padded restores the zeros that a spreadsheet drops after the point, as in 278.00.
+func (c Code) Padded() Code {
+	if c.text[0] <= '9' {
+		c.text = (c.text + "00")[:5]
+	}
+	return c
+}
+
+// bareDiabetes matches diabetes that was coded without saying whether it has complications.
+var bareDiabetes = regexp.MustCompile(`^(250|E1[0-4])X?$`)
+
 // Conditions returns those that the code belongs to. A code that does not show its version is of the
 // given one or, failing that, of the one in which it names a disease.
 func (c Code) Conditions(version Version) (set Set) {
 	if c.Version != 0 {
 		version = c.Version
+	}
+	if bareDiabetes.MatchString(c.text) {
+		c.text = c.text[:3] + "9"
 	}
 	for i, condition := range Conditions {
 		list := condition.ten
