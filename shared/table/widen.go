@@ -36,18 +36,21 @@ func (s *shaper) widen() error {
 	}
 	keys := s.withCentre(key, s.plan)
 	patients := newRoster(s.Rows, keys...)
-	if index := s.named(s.plan.At); index != nil {
-		patients = newRoster(s.Rows, append(slices.Clip(keys), index)...)
-	}
 	if row := slices.Index(patients.of, absent); row >= 0 {
 		return fmt.Errorf("line %d has no patient in column %q: fill it in, or delete the line", s.Line(row), key.Name)
 	}
-	var own, varying []*Column
+	index := s.named(s.plan.At)
+	if index != nil && index.constantWithin(patients) == nil {
+		patients = newRoster(s.Rows, append(slices.Clip(keys), index)...)
+	}
+	var own, occasional, varying []*Column
 	for _, c := range s.Columns {
 		switch rows := c.constantWithin(patients); {
 		case slices.Contains(layout.columns(), c):
-		case rows != nil:
+		case rows != nil && (c == index || s.among(s.plan.Outcomes, c) || c.fillsPatients(patients, rows)):
 			own = append(own, c.picked(rows))
+		case rows != nil:
+			occasional = append(occasional, c)
 		case s.among(s.plan.Outcomes, c):
 			return fmt.Errorf("the outcome %q differs between one patient's rows: name the column that has each admission's index time", c.Name)
 		case !slices.Contains(when, c):
@@ -62,13 +65,41 @@ func (s *shaper) widen() error {
 		when = theirs
 	} else if s.plan.At == "" {
 		when = nil
+	} else if theirs := slices.DeleteFunc(slices.Clone(when), func(c *Column) bool { return c == index || !timeHeaders[c.key] }); len(theirs) > 0 {
+		when = theirs
 	}
 	s.keepRows(patients.firstRows(), own)
 	long.name = "The table"
 	used := map[*Table]bool{}
 	layout.lookUpNames(s.plan.Joined, used)
 	s.plan.Joined = slices.DeleteFunc(slices.Clone(s.plan.Joined), func(t *Table) bool { return used[t] })
-	return (&join{Table: &long, main: s, keys: keys, when: when, long: layout}).run(s.Column(key.Name))
+	j := &join{Table: &long, main: s, keys: keys, when: when, long: layout}
+	if err := j.run(s.Column(key.Name)); err != nil || len(occasional) == 0 {
+		return err
+	}
+	// What only some results have, such as a flag, is not known before them.
+	results := j.results(j.patients)
+	for i, c := range occasional {
+		occasional[i] = j.timeline.pick(c, results, recipe.Recipe{})
+	}
+	return s.add(occasional)
+}
+
+// fillsPatients reports a column whose values are in all of a patient's rows, or only in the first.
+// Filled has each patient's first row with a value.
+func (c *Column) fillsPatients(patients *roster, filled []int32) bool {
+	rows, values, firsts := make([]int, len(filled)), make([]int, len(filled)), patients.firstRows()
+	for row, patient := range patients.of {
+		if rows[patient]++; !IsMissing(c.Text(row)) {
+			values[patient]++
+		}
+	}
+	for patient, row := range filled {
+		if row != absent && (row != firsts[patient] || values[patient] > 1 && values[patient] < rows[patient]) {
+			return false
+		}
+	}
+	return true
 }
 
 // looksLong wants several tests for a patient, and values that are mostly numbers and not the outcome.
@@ -82,11 +113,11 @@ func (s *shaper) looksLong(key *Column, layout *longLayout) bool {
 func (c *Column) constantWithin(patients *roster) []int32 {
 	rows := slices.Repeat([]int32{absent}, patients.size())
 	for row, patient := range patients.of {
-		switch cell := c.Text(row); {
+		switch cell := c.identifier(row); {
 		case IsMissing(cell):
 		case rows[patient] == absent:
 			rows[patient] = int32(row)
-		case cell != c.Text(int(rows[patient])):
+		case cell != c.identifier(int(rows[patient])):
 			return nil
 		}
 	}
