@@ -5,7 +5,9 @@ import (
 	"errors"
 	"slices"
 
+	"lbc/shared/binned"
 	"lbc/shared/card"
+	"lbc/shared/privacy"
 	"lbc/shared/table"
 	"lbc/shared/table/recipe"
 )
@@ -45,13 +47,10 @@ func (s *Source) shape(settings Settings, model *card.Model) shaped {
 	if settings.Time != "" {
 		plan.Outcomes = append(plan.Outcomes, settings.Time)
 	}
-	plan.Leave = slices.DeleteFunc(plan.Leave, func(name string) bool {
-		return !slices.ContainsFunc(append([]*table.Table{s.table}, s.joined...), func(t *table.Table) bool {
-			c := t.Column(name)
-			return c != nil && c.HoldsDiagnoses()
-		})
-	})
+	plan.Leave = s.holdingCodes(plan.Leave)
+	keep := s.holdingCodes(settings.Keep)
 	return s.shaped.get(func() (made shaped) {
+		plan.Leave = slices.Concat(plan.Leave, s.leakingCodes(plan.Outcomes[0], keep))
 		var t *table.Table
 		if t, made.recipe, made.err = s.table.Shape(plan); made.err != nil {
 			made.err = stopFor(made.err)
@@ -59,7 +58,39 @@ func (s *Source) shape(settings Settings, model *card.Model) shaped {
 			made.Source, made.err = newSource(t)
 		}
 		return made
-	}, plan.Recipe, plan.Key, plan.Centre, plan.Zone, plan.Outcomes, plan.Leave)
+	}, plan.Recipe, plan.Key, plan.Centre, plan.Zone, plan.Outcomes, plan.Leave, keep)
+}
+
+// holdingCodes returns those of the named columns that hold diagnoses. Choices about others change no shape.
+func (s *Source) holdingCodes(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !slices.ContainsFunc(append([]*table.Table{s.table}, s.joined...), func(t *table.Table) bool {
+			c := t.Column(name)
+			return c != nil && c.HoldsDiagnoses()
+		})
+	})
+}
+
+// leakingCodes names the columns of diagnoses that give the outcome away by being filled in. Spread over
+// the conditions, they would pass the screen.
+func (s *Source) leakingCodes(target string, keep []string) (names []string) {
+	outcome := s.table.Column(target)
+	for _, c := range s.table.Columns {
+		if target == "" || outcome == nil || c == outcome || hasName(keep, c.Name) || c.Role == table.RolePredictor || !c.HoldsDiagnoses() {
+			continue
+		}
+		classes, labels := outcome.Categories(), make([]int, s.table.Rows)
+		filled := privacy.Column{Column: binned.Column{Levels: make([]binned.Level, 1)}, Cells: make([]binned.Cell, s.table.Rows)}
+		for row, class := range classes.Codes {
+			if labels[row] = max(int(class), binned.Unlabelled); table.IsMissing(c.Text(row)) {
+				filled.Cells[row] = binned.Missing
+			}
+		}
+		if privacy.Associate(filled, nil, labels, len(classes.Values)).Leak {
+			names = append(names, c.Name)
+		}
+	}
+	return names
 }
 
 // AsShaped returns the source with the rows and columns that the model is given, joined ones included. Other
@@ -82,7 +113,7 @@ func (s *Source) latest() *Source {
 
 // forModel is what a model keeps of a recipe: nothing that held only for its own patients.
 func (s shaped) forModel() recipe.Recipe {
-	if kept := s.recipe; s.table.Column(kept.At) == nil {
+	if kept := s.recipe; s.table.Column(kept.At) == nil && !table.CountsTime(kept.At) {
 		kept.At = ""
 		return kept
 	}

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"lbc/shared/binned"
 	"lbc/shared/table/recipe"
 )
 
@@ -101,5 +102,34 @@ func TestConditionsMatchBetweenVersionsUnlessTheCodesWereHeldBack(t *testing.T) 
 	result = ten.predict(t, modelOf(trained), nil, Settings{HeldBack: trained.HeldBack})
 	if len(result.Table.Schema.Columns) != 6 {
 		t.Errorf("got %s", result.Review.text())
+	}
+}
+
+func TestCodesThatGiveTheOutcomeAwayBecomeNoConditions(t *testing.T) {
+	cohort := patients(200, 1)
+	coded := cohort.with("final_dx", func(row int) string {
+		if cohort.cell(row, "disease") == "no" {
+			return ""
+		}
+		return []string{"I50.9", "E11.9; N18.3", "J18.9", "R07.9", "M54.5"}[row%5]
+	})
+	for _, keep := range [][]string{nil, {"final_dx"}} {
+		columns := coded.train(t, Settings{Target: "disease", Keep: keep}).Table.Schema.Columns
+		if grouped := slices.ContainsFunc(columns, func(c binned.Column) bool { return c.Name == "congestive heart failure" }); grouped != (keep != nil) {
+			t.Errorf("keeping %q, the codes were grouped: %v", keep, grouped)
+		}
+	}
+}
+
+func TestAModelKeepsAnIndexTimeThatHoldsAtAnySite(t *testing.T) {
+	_, main, results := stored(patients(200, 1), "age")
+	for _, test := range []struct{ at, header, when, kept string }{
+		{"24h", "hours_from_admission", "3", "24h"}, {"0", "day", "-1", "0"}, {"2024-04-01", "date", "2024-03-01", ""},
+	} {
+		timed := results.without("date").with(test.header, func(int) string { return test.when })
+		trained, err := main.joined(t, timed).ForTraining(Settings{Target: "disease", Recipe: recipe.Recipe{At: test.at}})
+		if err != nil || trained.Table.Schema.Recipe.At != test.kept {
+			t.Errorf("%s is not kept as %q: %v", test.at, test.kept, err)
+		}
 	}
 }

@@ -19,6 +19,8 @@ func undecidedShape(e *table.UndecidedError) Notice {
 			problem = problem.offer(way(fmt.Sprintf("use %q as the ID", choice), "--id", choice, &Settings{ID: choice}))
 		case table.AskAt:
 			offer(fmt.Sprintf("use results up to %q", choice), "--at", choice, recipe.Recipe{At: choice})
+		case table.AskBaseline:
+			offer(fmt.Sprintf("take %q for the baseline, if nothing in it comes after the prediction", choice), "--baseline", choice, recipe.Recipe{Baseline: choice})
 		default:
 			offer(fmt.Sprintf("predict the outcome at %q from the baseline", choice), "--event", choice, recipe.Recipe{Event: choice})
 		}
@@ -27,6 +29,7 @@ func undecidedShape(e *table.UndecidedError) Notice {
 	case table.AskKey:
 		problem = problem.offer(way("name a column that all the tables have", "--id", "COLUMN", nil))
 	case table.AskAt:
+		problem = problem.offer(way("give one date, or a time since the start, for everybody", "--at", "24h", nil))
 		offer("use every result, if all were known at the time of prediction", "--at", recipe.NoIndex, recipe.Recipe{At: recipe.NoIndex})
 	case table.AskLayout:
 		offer("widen it, to a row for each patient and a column for each test", "--layout", recipe.Long, recipe.Recipe{Layout: recipe.Long})

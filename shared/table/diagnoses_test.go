@@ -64,3 +64,10 @@ func TestLostLeadingZerosAreNamed(t *testing.T) {
 	wantError(t, errors.New(strings.Join(mustShape(t, Plan{}, file).Notices, " ")), "lost their leading zeros")
 	wantEqual(t, len(mustShape(t, Plan{}, file+"1,04104\n").Notices), 1)
 }
+
+func TestADiagnosisCountsFromItsStartAndAStaysFromItsEnd(t *testing.T) {
+	for dates, want := range map[string]string{"condition_start_date,condition_end_date": "yes", "episode_start,episode_end": "no"} {
+		shaped := mustShape(t, at("seen"), "pid,seen\n1,2024-01-05\n", "pid,"+dates+",icd_code\n1,2023-01-01,2024-06-01,I50.9\n")
+		wantEqual(t, shaped.Column("congestive heart failure").Text(0), want)
+	}
+}

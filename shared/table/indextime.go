@@ -153,6 +153,12 @@ func (t *Table) named(name string) *Column {
 	return t.Column(name)
 }
 
+// CountsTime reports an index time such as 24h or day 0, which means the same at any site, as no date does.
+func CountsTime(at string) bool {
+	days, _, _, isNumber := parsePlain(at)
+	return countOfTime.MatchString(at) || isNumber && days < firstYear
+}
+
 // indexColumn returns the index time of each row, which may be one date or day for all. It is nil if
 // the plan says that time does not count.
 func (s *shaper) indexColumn(dated string) (*Column, error) {

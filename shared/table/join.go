@@ -96,6 +96,9 @@ func (j *join) run(key *Column) (err error) {
 // place finds each row's patient and time, and tells the user what cannot count.
 func (j *join) place(key *Column) (err error) {
 	s := j.main
+	if slices.ContainsFunc(j.Columns, func(c *Column) bool { return s.groups(j.Table, c) }) {
+		j.when = withoutEnds(j.when)
+	}
 	// A table that is one row per patient needs no index time, and may bring it.
 	if j.long == nil && len(j.when) > 0 && (s.plan.At == "" || s.named(s.plan.At) == nil && j.named(s.plan.At) != nil) && !j.repeats() {
 		if s.plan.At == "" {

@@ -36,6 +36,7 @@ const (
 	AskLayout
 	AskEvent
 	AskZone
+	AskBaseline
 )
 
 // UndecidedError says that the plan needs another choice.

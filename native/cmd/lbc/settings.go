@@ -53,7 +53,7 @@ func (t *tableFlags) add(flags *pflag.FlagSet) {
 func (t *tableFlags) addRecipe(flags *pflag.FlagSet) {
 	given := &t.given.Recipe
 	flags.StringArrayVar(&t.join, "join", nil, "another `TABLE` about the same patients, wide or long; repeat for more")
-	flags.StringVar(&given.At, "at", "", "the `COLUMN` of each row's index time, after which no result is used; or one date, or none")
+	flags.StringVar(&given.At, "at", "", "the `COLUMN` of each row's index time, after which no result is used; or one date, a count such as 24h, or none")
 	flags.StringVar(&t.given.TimeZone, "time-zone", "", "the `ZONE` of times that name none, beside others in UTC, such as Europe/London")
 	flags.StringVar(&given.Pick, "pick", "", "the `RESULT` of a test to use: last (default), first, lowest or highest")
 	flags.Float64Var(&given.Window, "window", 0, "use only results from this many `DAYS` before the index time")
