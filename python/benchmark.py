@@ -1,8 +1,9 @@
 """Times the installed package against the command line, on the synthetic example drawn to larger sizes.
 
-    python benchmark.py [ROWS ...]
+    python -P benchmark.py [ROWS ...]
 
 Each figure is seconds of wall time, and then of CPU time with lbc's included. It needs psutil.
+Without -P, Python would import the sources beside this file, which have no program inside.
 """
 
 import copy
