@@ -25,7 +25,8 @@ func clockIn(cell string) string {
 			return digits[8:10] + ":" + digits[10:12] + ":" + digits[12:14]
 		}
 		return ""
-	case fraction > 0:
+	// A whole serial number is how a spreadsheet writes midnight.
+	case fraction > 0, value >= serialOf1980 && value < 100_000:
 		return NumberFormat{clock: true}.showMoment(fraction, false)
 	default:
 		return ""

@@ -59,6 +59,7 @@ func TestAResultWithNoTimeOfDayAmongTimedOnesMayBeLater(t *testing.T) {
 		{"2024-03-10 08:00", "1,x,5,9 March 2024 10:00\n1,x,9,10 March 2024\n" + noons, "5"},
 		{"2024-03-10 08:00", "1,x,5,2024-03-09 10:00:00\n1,x,9,2024-03-10 00:00:00\n", "5"},
 		{"2024-03-10 08:00", "1,x,5,2024-03-09 10:00:00\n1,x,9,2024-03-10 00:00:00\n" + noons, "9"},
+		{"2024-01-31 08:00", "1,x,5,45321.5\n1,x,9,45322\n", "9"},
 		{"45322.35", "1,x,5,45321.5\n1,x,9,45322\n1,y,1,45321\n1,y,1,45320\n", "5"},
 	} {
 		wantEqual(t, mustShape(t, at("seen"), "pid,seen\n1,"+test.index, "pid,test,value,date\n"+test.results).Column("x").Text(0), test.want)
