@@ -17,7 +17,7 @@ func (s *shaper) baselineRows(d *study, outcomes []*Column) (known, recent []res
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := s.checkOutcomeForm(d, isBaseline, outcomes); err != nil {
+	if err := s.checkFirstInstances(d, isBaseline, outcomes); err != nil {
 		return nil, nil, err
 	}
 	indexes, at, err := s.repeatTimes(d, isBaseline, outcomes)
@@ -40,30 +40,12 @@ func (s *shaper) baselineRows(d *study, outcomes []*Column) (known, recent []res
 			}
 		}
 	}
-	if skipped > 0 && at == nil {
-		s.notify("Of a repeating instrument, only the first instance is used. Name an index time to use the last before it.")
-	} else if skipped > 0 {
+	if at == nil && s.plan.At != recipe.NoIndex && slices.ContainsFunc(known, func(r result) bool { return d.isRepeat(int(r.row)) }) {
+		s.notify("A repeating instrument gives only its first instance, which is taken to be known at the baseline. With dates and an index time, it gives the last up to then.")
+	} else if at != nil && skipped > 0 {
 		s.notify("Left out %s of repeating instruments with no date, which could be after the index time.", counted(skipped, "row"))
 	}
 	return known, recent, nil
-}
-
-// checkOutcomeForm asks for an index time where the first instance of a form of follow-up would give predictors.
-func (s *shaper) checkOutcomeForm(d *study, isBaseline func(row int) bool, outcomes []*Column) error {
-	fields := s.where(func(c *Column) bool {
-		return c.Role == "" && !c.Unnamed && c.Kind != Date && !slices.Contains(outcomes, c)
-	})
-	for row := 0; row < s.Rows && s.plan.At == "" && len(outcomes) > 0; row++ {
-		if !isBaseline(row) || !d.isRepeat(row) || outcomes[0].isBlank(row) {
-			continue
-		}
-		if at := slices.IndexFunc(fields, func(c *Column) bool { return !c.isBlank(row) }); at >= 0 {
-			dates := s.where(func(c *Column) bool { return c.Kind == Date && !c.hasWord(lifeWords) })
-			return &UndecidedError{Question: AskAt, Choices: namesOf(dates), Problem: fmt.Sprintf(
-				"%q repeats with the outcome %q, and there is no index time, so it could be from after the prediction", fields[at].Name, outcomes[0].Name)}
-		}
-	}
-	return nil
 }
 
 // baselineEvents takes the plan's, after settling them. One that is named with its arm counts only there.

@@ -111,3 +111,14 @@ func TestAFormOfFollowUpNeedsAnIndexTime(t *testing.T) {
 	wantColumns(t, shaped, "age: [60]\nrelapse: [1]")
 	wantEqual(t, shaped.Column("pain").Text(0), "")
 }
+
+func TestAFirstInstanceAfterTheRecordsFirstDateNeedsAnIndexTime(t *testing.T) {
+	const file = "record_id,redcap_repeat_instance,dob,enrolled,age,relapse,seen,grade\n1,,1964-01-01,2024-01-01,60,1,,\n1,2,,,,,2024-09-01,5\n"
+	const later = file + "1,1,,,,,2024-06-01,4\n"
+	_, err := shape(relapse(recipe.Recipe{}), later)
+	wantError(t, err, `"grade" repeats with "seen", which on line 4 is after`)
+	wantEqual(t, mustShape(t, relapse(recipe.Recipe{At: "enrolled"}), later).Column("grade").Text(0), "")
+	wantColumns(t, mustShape(t, relapse(recipe.Recipe{}), file+"1,1,,,,,2024-01-01 15:00,2\n"), "grade: [2]")
+	undated := mustShape(t, relapse(recipe.Recipe{}), "record_id,redcap_repeat_instance,relapse,grade\n1,,1,\n1,1,,4\n")
+	wantEqual(t, strings.Contains(undated.Notices[0], "taken to be known at the baseline"), true)
+}
