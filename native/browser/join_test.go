@@ -84,6 +84,29 @@ func TestThePageAsksForTheZoneOfLocalTimes(t *testing.T) {
 	}
 }
 
+func TestThePageAsksWhichVisitsCount(t *testing.T) {
+	main, _ := admissions(120, 1)
+	visits := []byte("patient_id,visit,crp\n")
+	for i, line := range strings.Split(strings.TrimSpace(string(main)), "\n")[1:] {
+		patient, _, _ := strings.Cut(line, ",")
+		visits = fmt.Appendf(visits, "%[1]s,baseline,%[2]d\n%[1]s,exit,%[3]d\n", patient, i%31, i%47)
+	}
+	patients, labs := write(t, "patients.csv", main), write(t, "visits.csv", visits)
+	page := open(t, startBrowser(t), serveStaticCopy(t))
+	page.upload("Choose a file", patients)
+	page.upload("Load choices", write(t, "choices.json", []byte(`{"target": "died"}`)))
+	page.upload("Join a table", labs)
+	page.sees("[role=alert]", "several visits")
+	page.press(`Use the results of "visit=baseline"`)
+	page.sees("main", "left out 120 rows of other visits", "Visits that count: visit=baseline")
+	page.goTo("3Columns", "build-columns")
+	page.confirmColumns()
+	want := lbc(t, "prepare", patients, "--join", labs, "--target", "died", "--visit", "visit=baseline", "--out", "-")
+	if got := page.saves("Save the prepared table"); !bytes.Equal(got, want) {
+		t.Errorf("the page prepared\n%.1000s\nand the command\n%.1000s", got, want)
+	}
+}
+
 func TestThePageReadsEveryFormat(t *testing.T) {
 	page := open(t, startBrowser(t), serveStaticCopy(t))
 	sample := func(name string) []byte {

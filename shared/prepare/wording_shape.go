@@ -21,6 +21,8 @@ func undecidedShape(e *table.UndecidedError) Notice {
 			offer(fmt.Sprintf("use results up to %q", choice), "--at", choice, recipe.Recipe{At: choice})
 		case table.AskBaseline:
 			offer(fmt.Sprintf("take %q for the baseline, if nothing in it comes after the prediction", choice), "--baseline", choice, recipe.Recipe{Baseline: choice})
+		case table.AskVisit:
+			offer(fmt.Sprintf("use the results of %q", choice), "--visit", choice, recipe.Recipe{Visit: choice})
 		default:
 			offer(fmt.Sprintf("predict the outcome at %q from the baseline", choice), "--event", choice, recipe.Recipe{Event: choice})
 		}

@@ -22,6 +22,8 @@ type join struct {
 	// when is empty if the table has no dates, and long is nil unless it has one result in each row.
 	when []*Column
 	long *longLayout
+	// visit is any column of visits that decides which rows count, in place of dates.
+	visit *Column
 	// patients and at have each row's patient and time. A row that cannot count has an absent patient.
 	patients []int32
 	at       []float64
@@ -106,6 +108,10 @@ func (j *join) place(key *Column) (err error) {
 		}
 		j.when = nil
 	}
+	ownVisit, visit, err := j.settleVisits()
+	if err != nil {
+		return err
+	}
 	var index *Column
 	if len(j.when) > 0 {
 		if index, err = s.indexColumn(j.name); err != nil {
@@ -123,8 +129,8 @@ func (j *join) place(key *Column) (err error) {
 	if err != nil {
 		return fmt.Errorf("%s: %w", j.name, err)
 	}
+	ownKeys, keys := slices.Concat(ownKeys, ownVisit), slices.Concat(j.keys, visit)
 	// Without times, only an admission's number keeps later admissions out.
-	keys := j.keys
 	if ownVisits, visits := j.admissions(key); index == nil {
 		ownKeys, keys = slices.Concat(ownKeys, ownVisits), slices.Concat(keys, visits)
 	}
@@ -140,11 +146,12 @@ func (j *join) place(key *Column) (err error) {
 	switch {
 	case index != nil:
 		j.leaveOutLater(index)
-	case len(j.when) == 0 && s.plan.At != "" && s.plan.At != recipe.NoIndex && j.named(s.plan.At) == nil:
+	case j.visit == nil && len(j.when) == 0 && s.plan.At != "" && s.plan.At != recipe.NoIndex && j.named(s.plan.At) == nil:
 		s.notify("%s has no dates, so all of it is taken to be known at the index time.", j.name)
 	}
+	err = j.leaveOutOtherVisits()
 	j.noteUnserved()
-	return nil
+	return err
 }
 
 // admissions returns the columns that number admissions in both tables.
@@ -269,7 +276,7 @@ func (j *join) values(key *Column) (columns []*Column, err error) {
 				return nil, err
 			}
 			columns = append(columns, outcome)
-		case isList || slices.Contains(slices.Concat(j.keys, visits, j.when, codes), c) || len(codes) > 0 && c.hasWord(listWords):
+		case isList || c == j.visit || slices.Contains(slices.Concat(j.keys, visits, j.when, codes), c) || len(codes) > 0 && c.hasWord(listWords):
 		default:
 			columns = append(columns, j.timeline.pick(c, results, s.plan.Recipe))
 		}

@@ -37,13 +37,14 @@ const (
 	AskEvent
 	AskZone
 	AskBaseline
+	AskVisit
 )
 
 // UndecidedError says that the plan needs another choice.
 type UndecidedError struct {
 	Problem  string
 	Question Question
-	// Choices are the columns or events that could answer it.
+	// Choices are the columns, events or visits that could answer it.
 	Choices []string
 }
 

@@ -42,6 +42,7 @@ const TITLES = {
   pick: "result to use",
   window: "days before the index time",
   event: "REDCap event of the outcome",
+  visit: "visits that count",
   codes: "diagnosis codes",
 };
 

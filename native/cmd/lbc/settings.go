@@ -64,6 +64,7 @@ func (t *tableFlags) addRecipe(flags *pflag.FlagSet) {
 	flags.StringVar(&given.Time, "date-column", "", "its `COLUMN` of dates")
 	flags.StringVar(&given.Event, "event", "", "the REDCap `EVENT` that has the outcome; or last, or each to keep every row")
 	flags.StringVar(&given.Baseline, "baseline", "", "the REDCap `EVENTS` that have the predictors (default: the first)")
+	flags.StringVar(&given.Visit, "visit", "", "the visits that count in tables without dates, as `COLUMN=VISIT` with commas; a number means up to it")
 	flags.StringVar(&given.Codes, "codes", "", "the `FORM` of ICD diagnoses: groups (default), or as-is")
 }
 

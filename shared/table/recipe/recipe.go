@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 )
 
@@ -17,7 +18,7 @@ const (
 	Highest = "highest"
 )
 
-// The values of Layout and Codes, and the special ones of At and Event.
+// The values of Layout and Codes, and the special ones of At, Event and Visit.
 const (
 	Long = "long"
 	Rows = "rows"
@@ -31,6 +32,8 @@ const (
 	EachEvent = "each"
 	// LastEvent takes the last outcome that was recorded, in whichever event.
 	LastEvent = "last"
+	// AllVisits says that every visit was over when the prediction would be made.
+	AllVisits = "all"
 )
 
 // Recipe is the choices. The zero value is the defaults.
@@ -52,6 +55,8 @@ type Recipe struct {
 	// predictors: by default, the first of each arm.
 	Event    string `json:"event,omitempty"`
 	Baseline string `json:"baseline,omitempty"`
+	// Visit lists, with commas, the visits that count in tables without dates, each as COLUMN=VISIT.
+	Visit string `json:"visit,omitempty"`
 	// Codes says whether diagnosis codes become Groups, as by default, or stay AsIs.
 	Codes string `json:"codes,omitempty"`
 }
@@ -61,9 +66,12 @@ func (r Recipe) With(later Recipe) Recipe {
 	return Recipe{
 		At: cmp.Or(later.At, r.At), Pick: cmp.Or(later.Pick, r.Pick), Window: cmp.Or(later.Window, r.Window), Layout: cmp.Or(later.Layout, r.Layout),
 		Test: cmp.Or(later.Test, r.Test), Value: cmp.Or(later.Value, r.Value), Unit: cmp.Or(later.Unit, r.Unit), Time: cmp.Or(later.Time, r.Time),
-		Event: cmp.Or(later.Event, r.Event), Baseline: cmp.Or(later.Baseline, r.Baseline), Codes: cmp.Or(later.Codes, r.Codes),
+		Event: cmp.Or(later.Event, r.Event), Baseline: cmp.Or(later.Baseline, r.Baseline), Visit: cmp.Or(later.Visit, r.Visit),
+		Codes: cmp.Or(later.Codes, r.Codes),
 	}
 }
+
+var visitChoices = regexp.MustCompile(`^[^,=]+=[^,]+(,[^,=]+=[^,]+)*$`)
 
 // Check refuses a recipe that no table could follow.
 func (r Recipe) Check() error {
@@ -74,6 +82,8 @@ func (r Recipe) Check() error {
 		return fmt.Errorf("the window is %v: give a number of days above 0", r.Window)
 	case !slices.Contains([]string{"", Long, Rows}, r.Layout):
 		return fmt.Errorf("unknown layout %q: use long or rows", r.Layout)
+	case r.Visit != "" && !visitChoices.MatchString(r.Visit):
+		return fmt.Errorf("the visit %q needs its column and its name, as in visit=baseline", r.Visit)
 	case !slices.Contains([]string{"", Groups, AsIs}, r.Codes):
 		return fmt.Errorf("unknown choice %q for diagnosis codes: use groups or as-is", r.Codes)
 	}
