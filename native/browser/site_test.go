@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"lbc/shared/effects"
 	"lbc/shared/example"
 )
@@ -180,7 +182,18 @@ func TestWhatLeavesIsSaidWhereItIsChosen(t *testing.T) {
 	if strings.Contains(string(page.saves("Save the prepared table")), "zbrozek") {
 		t.Error("a name would leave")
 	}
-	page.choose("Make patients harder", "Groups of at least 20 patients")
+	// Each choice arrives while the one before it is being worked on, and a frame is drawn between any two calls.
+	evaluate[chromedp.Void](page, `import("./web/journeys.js").then(async ({journeys}) => {
+		const {module} = journeys.build.workspace, call = module.call.bind(module);
+		module.call = (...given) => new Promise(requestAnimationFrame).then(() => call(...given));
+		for (const size of [20, 10, 20]) {
+			await user.choose("Make patients harder", "Groups of at least " + size + " patients");
+		}
+	})`)
+	page.reaches("build-check")
+	if !evaluate[bool](page, `document.activeElement.localName === "select"`) {
+		t.Error("the page left the step while the table was coarsened")
+	}
 	page.sees("section:has(select) .callout", "20")
 
 	page.press("3Columns")

@@ -72,6 +72,8 @@ export class Workspace {
   /** What it was last told to work for. @type {unknown[]} */
   #aimedAt = [];
   #stale = false;
+  /** The last edit was to a table that is already prepared. */
+  #revised = false;
   /** @type {Promise<void> | undefined} */
   #refreshing;
 
@@ -193,6 +195,7 @@ export class Workspace {
   /** Changes choices that the prepared table depends on. @param {Partial<Choices>} change */
   choose(change) {
     this.summary = undefined;
+    this.#revised = false;
     this.note(change);
     return this.#refresh();
   }
@@ -251,13 +254,11 @@ export class Workspace {
 
   /** @param {Settings} settings */
   async #prepareAgain(settings) {
+    this.#revised = true;
     this.note({ settings });
     const { signal } = this;
     await this.#refresh();
-    if (signal.aborted) return;
-    // Coarsening may take a confirmed column away, or give it back.
-    this.confirmed = true;
-    await this.#summarise();
+    if (!signal.aborted) await this.#summarise();
   }
 
   /** Neither a table nor a failure counts if the choices have changed meanwhile. */
@@ -323,8 +324,8 @@ export class Workspace {
 
   /** @param {Review} review */
   #show(review) {
-    // What was confirmed no longer holds once a column has another role.
-    if (roles(review) !== roles(this.review)) this.confirmed = false;
+    // What was confirmed no longer holds once a column has another role, unless coarsening took it or gave it back.
+    if (!this.#revised && roles(review) !== roles(this.review)) this.confirmed = false;
     this.review = review;
     for (const { name, role } of review.columns) if (IN_USE.includes(role)) this.lastInUse.set(name, review);
   }
