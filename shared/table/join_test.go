@@ -270,9 +270,11 @@ func FuzzShape(f *testing.F) {
 	f.Add(admissions, labs, uint8(1))
 	f.Add(labs, "itemid,label\n1,x\n", uint8(4))
 	f.Add("record_id,redcap_event_name,redcap_repeat_instance,admitted,dx,y\n1,a,,2024-01-01,I50,\n1,b,1,,,1\n", "record_id,date,icd\n1,202401010830,4280\n", uint8(2))
+	f.Add("pid,visit,y\n1,a,0\n1,b,1\n", "pid,visit,month,crp\n1,a,0,1\n1,b,6,9\n2,a,0,2\n", uint8(16))
 	f.Fuzz(func(t *testing.T, main, joined string, choice uint8) {
 		plan := at([]string{"", "admitted", "none", "0"}[choice%4])
 		plan.Layout, plan.Pick, plan.Outcomes = []string{"", "long"}[choice/4%2], []string{"", "lowest"}[choice/8%2], []string{"y"}
+		plan.Visit = []string{"", "month=0", "visit=a"}[choice/16%3]
 		if shaped, err := shape(plan, main, joined); err == nil {
 			for _, c := range shaped.Columns {
 				if len(c.Categories().Codes) != shaped.Rows {

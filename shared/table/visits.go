@@ -56,8 +56,8 @@ func (j *join) settleVisits() (own, theirs []*Column, err error) {
 			j.visit = c
 			j.main.notify("%s: its rows are matched by %q too.", j.name, c.Name)
 			return same, []*Column{c}, nil
-		// The numbers of admissions are each one patient's, and no plan could choose among them.
-		case err == nil && varies && recurs && j.main.plan.At != recipe.NoIndex:
+		// The numbers of admissions are each one patient's, and no plan could choose among them. A lone patient cannot show that.
+		case err == nil && varies && (recurs || patients.size() == 1 && j.main.plan.Visit != "") && j.main.plan.At != recipe.NoIndex:
 			err = j.askVisit(c, fmt.Sprintf("%s has several visits in %q without their dates, so results from after the prediction could not be left out", j.name, c.Name))
 		}
 	}

@@ -90,3 +90,8 @@ func TestADateOfEnrolmentDoesNotDateVisits(t *testing.T) {
 		wantEqual(t, after(mustShape(t, plan, enrolled, joined), 2), "crp: [1 2]")
 	}
 }
+
+func TestOnePatientsVisitsUnderAnotherHeaderAreAskedAboutToo(t *testing.T) {
+	_, err := shape(visiting("visit=entry"), "pid,age\n1,60\n", "pid,timepoint,crp\n1,T0,1\n1,T1,9\n")
+	wantError(t, err, `several visits in "timepoint"`)
+}
