@@ -53,14 +53,12 @@ func (s *shaper) groupDiagnoses() error {
 				return strings.TrimRight(other.key, "0123456789") == strings.TrimRight(c.key, "0123456789")
 			}
 			if at := slices.Index(codes, c); at >= 0 && c.Role == "" && (slices.ContainsFunc(codes[:at], inSeries) || c.listsCodes()) {
-				spent := *c
-				spent.Spent, s.Columns[i] = "its codes became named conditions", &spent
+				s.spend(i, "its codes became named conditions")
 			}
 		}
 		for _, c := range codes {
 			if flag := s.admissionFlag(c); flag != nil && flag.Role == "" {
-				spent := *flag
-				spent.Spent, s.Columns[slices.Index(s.Columns, flag)] = "it tells of diagnoses that arose after admission", &spent
+				s.spend(slices.Index(s.Columns, flag), "it tells of diagnoses that arose after admission")
 			}
 		}
 	}
@@ -80,6 +78,12 @@ func (s *shaper) groupDiagnoses() error {
 		columns = append(columns, c)
 	}
 	return s.add(columns)
+}
+
+// spend marks a copy of a column, since the table that was read keeps the original.
+func (s *shaper) spend(at int, reason string) {
+	spent := *s.Columns[at]
+	spent.Spent, s.Columns[at] = reason, &spent
 }
 
 func (c *Column) listsCodes() bool {

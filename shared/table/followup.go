@@ -15,7 +15,7 @@ func (s *shaper) checkFirstInstances(d *study, isBaseline func(row int) bool, ou
 	fields := s.where(func(c *Column) bool {
 		return c != d.record && c.Role == "" && !c.Unnamed && c.Kind != Date && !slices.Contains(outcomes, c)
 	})
-	dates := s.where(func(c *Column) bool { return c.Kind == Date && !c.hasWord(lifeWords) })
+	dates := s.eventDates()
 	days, starts, err := d.firstDays(dates, isBaseline)
 	if err != nil {
 		return err

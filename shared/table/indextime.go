@@ -182,6 +182,10 @@ func (s *shaper) indexColumn(dated string) (*Column, error) {
 	if at != "" {
 		problem = fmt.Sprintf("there is no column %q to use as the index time of %s", at, dated)
 	}
-	dates := s.where(func(c *Column) bool { return c.Kind == Date && !c.hasWord(lifeWords) })
-	return nil, &UndecidedError{Problem: problem, Question: AskAt, Choices: namesOf(dates)}
+	return nil, &UndecidedError{Problem: problem, Question: AskAt, Choices: namesOf(s.eventDates())}
+}
+
+// eventDates returns the columns that could be an index time.
+func (t *Table) eventDates() []*Column {
+	return t.where(func(c *Column) bool { return c.Kind == Date && !c.hasWord(lifeWords) })
 }

@@ -43,12 +43,12 @@ func (j *join) settleVisits() (own, theirs []*Column, err error) {
 	}
 	patients, dates := newRoster(j.Rows, j.keys...), slices.DeleteFunc(slices.Clone(j.when), func(c *Column) bool { return c == chosen })
 	// A date that is the same in all a patient's rows, as that of enrolment is, cannot keep later visits out.
-	if slices.ContainsFunc(dates, func(c *Column) bool { varies, _ := c.spreadOver(patients); return varies }) {
+	if slices.ContainsFunc(dates, func(c *Column) bool { return c.constantWithin(patients) == nil }) {
 		return nil, nil, nil
 	}
 	j.when = dates
 	for _, c := range candidates {
-		varies, recurs := c.spreadOver(patients)
+		varies := c.constantWithin(patients) == nil
 		switch same := j.main.headed([]string{c.key}); {
 		case c == chosen && (varies || len(dates) == 0):
 			j.visit = c
@@ -57,26 +57,25 @@ func (j *join) settleVisits() (own, theirs []*Column, err error) {
 			j.main.notify("%s: its rows are matched by %q too.", j.name, c.Name)
 			return same, []*Column{c}, nil
 		// The numbers of admissions are each one patient's, and no plan could choose among them. A lone patient cannot show that.
-		case err == nil && varies && (recurs || patients.size() == 1 && j.main.plan.Visit != "") && j.main.plan.At != recipe.NoIndex:
+		case err == nil && varies && (c.recursAcross(patients) || patients.size() == 1 && j.main.plan.Visit != "") && j.main.plan.At != recipe.NoIndex:
 			err = j.askVisit(c, fmt.Sprintf("%s has several visits in %q without their dates, so results from after the prediction could not be left out", j.name, c.Name))
 		}
 	}
 	return nil, nil, err
 }
 
-// spreadOver reports whether some patient has several of the column's values, and some value several patients.
-func (c *Column) spreadOver(patients *roster) (varies, recurs bool) {
-	firsts, owners := make([]string, patients.size()), map[string]int32{}
-	for row := 0; row < len(patients.of) && (!varies || !recurs); row++ {
-		patient, visit := patients.of[row], c.identifier(row)
-		if patient == absent || IsMissing(visit) {
-			continue
+// recursAcross reports whether two patients share one of the column's values.
+func (c *Column) recursAcross(patients *roster) bool {
+	owners := map[string]int32{}
+	for row, patient := range patients.of {
+		if visit := c.identifier(row); patient != absent && !IsMissing(visit) {
+			if owner, known := owners[visit]; known && owner != patient {
+				return true
+			}
+			owners[visit] = patient
 		}
-		owner, known := owners[visit]
-		varies, recurs = varies || firsts[patient] != "" && firsts[patient] != visit, recurs || known && owner != patient
-		firsts[patient], owners[visit] = visit, patient
 	}
-	return varies, recurs
+	return false
 }
 
 // askVisit offers the column's first visits, and all of them, each added to the plan's choices.

@@ -114,7 +114,7 @@ func (c *Column) constantWithin(patients *roster) []int32 {
 	rows := slices.Repeat([]int32{absent}, patients.size())
 	for row, patient := range patients.of {
 		switch cell := c.identifier(row); {
-		case IsMissing(cell):
+		case patient == absent || IsMissing(cell):
 		case rows[patient] == absent:
 			rows[patient] = int32(row)
 		case cell != c.identifier(int(rows[patient])):
