@@ -186,7 +186,7 @@ func TestWhatLeavesIsSaidWhereItIsChosen(t *testing.T) {
 	evaluate[chromedp.Void](page, `import("./web/journeys.js").then(async ({journeys}) => {
 		const {module} = journeys.build.workspace, call = module.call.bind(module);
 		module.call = (...given) => new Promise(requestAnimationFrame).then(() => call(...given));
-		for (const size of [20, 10, 20]) {
+		for (const size of [20, 10, 20, 10]) {
 			await user.choose("Make patients harder", "Groups of at least " + size + " patients");
 		}
 	})`)
@@ -194,6 +194,7 @@ func TestWhatLeavesIsSaidWhereItIsChosen(t *testing.T) {
 	if !evaluate[bool](page, `document.activeElement.localName === "select"`) {
 		t.Error("the page left the step while the table was coarsened")
 	}
+	page.choose("Make patients harder", "Groups of at least 20 patients")
 	page.sees("section:has(select) .callout", "20")
 
 	page.press("3Columns")
