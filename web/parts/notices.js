@@ -19,7 +19,7 @@ export function notices(workspace, tone, list) {
     h(
       "div.stack.tight",
       {},
-      list.map((item) => notice(workspace, tone, item)),
+      list.map((item) => h("div", { key: `${item.topic} ${item.column}` }, notice(workspace, tone, item))),
     )
   );
 }

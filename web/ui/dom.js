@@ -14,6 +14,7 @@ const LIVE = /^(on[a-z]+|value|checked)$/;
 
 /** @type {WeakMap<Node, Properties>} */
 const given = new WeakMap();
+const keyOf = (/** @type {Node} */ node) => given.get(node)?.key;
 
 /**
  * An absent child is empty text, so that its siblings keep their places.
@@ -44,17 +45,24 @@ export function h(selector, properties = {}, ...children) {
 /** Gives an element on screen the content of a fresh one, which is used up. @param {Node} shown @param {Node} fresh */
 export function draw(shown, fresh) {
   const [old, wanted] = [[...shown.childNodes], [...fresh.childNodes]];
-  for (const node of old.slice(wanted.length)) node.remove();
-  wanted.forEach((node, index) => {
-    const current = old[index];
-    if (current?.nodeName !== node.nodeName || given.get(current)?.key !== given.get(node)?.key) {
-      if (current) current.replaceWith(node);
-      else shown.appendChild(node);
+  // In a list of keyed items, one that comes or goes must not move the focus to another's button.
+  const [isList, keys] = [[...old, ...wanted].every((node) => keyOf(node) !== undefined), new Set(wanted.map(keyOf))];
+  for (const node of old) if (isList && !keys.has(keyOf(node))) node.remove();
+  const kept = old.filter((node) => node.parentNode);
+  let next = 0;
+  wanted.forEach((node) => {
+    const current = kept[next];
+    const fits = current?.nodeName === node.nodeName && keyOf(current) === keyOf(node);
+    if (fits || !isList) next++;
+    if (!fits) {
+      if (current && !isList) current.replaceWith(node);
+      else shown.insertBefore(node, current ?? null);
       if (node instanceof Element)
         for (const each of [node, ...node.querySelectorAll("*")]) given.get(each)?.mounted?.(each);
     } else if (node instanceof Element) update(/** @type {HTMLElement} */ (current), /** @type {HTMLElement} */ (node));
     else if (current.nodeValue !== node.nodeValue) current.nodeValue = node.nodeValue;
   });
+  for (const node of kept.slice(next)) node.remove();
 }
 
 /** @param {HTMLElement} shown @param {HTMLElement} fresh */
