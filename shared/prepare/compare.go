@@ -67,6 +67,8 @@ func (p placed) compareNumbers() *Notice {
 		zeros = 0
 	}
 	switch offset := match.CodeOffset(column, p.spread); {
+	case rows > 0 && c.converted() && c.settings.From != "" && c.Unit != "" && table.UnitKey(c.Unit) != table.UnitKey(c.settings.From):
+		return new(convertedFromOtherUnit(c).offer(convert))
 	case p.unfamiliar >= 3 && p.unfamiliar > rows:
 		return new(mostlyNoNumbers(c, column))
 	case offset != 0:

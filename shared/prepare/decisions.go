@@ -16,8 +16,15 @@ func (d *Draft) decisions() *card.Decisions {
 		if name := d.schema.Columns[i].Name; !p.asAge() && !sameName(p.Name, name) {
 			found.Rename[p.Name] = name
 		}
-		if meanings := p.codeMeanings(); meanings != nil || p.ticks != nil {
-			found.Columns[p.Name] = ColumnSettings{Values: meanings, Ticks: p.ticks}
+		own := ColumnSettings{Values: p.codeMeanings(), Ticks: p.ticks}
+		if p.converted() {
+			own.From = p.Unit
+		}
+		if p.IsListed() {
+			own.Listed = p.Item
+		}
+		if own.Values != nil || own.Ticks != nil || own.From+own.Listed != "" {
+			found.Columns[p.Name] = own
 		}
 	}
 	return d.source.settings.With(found).Decisions()

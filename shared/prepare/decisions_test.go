@@ -108,3 +108,19 @@ func TestLaterSettingsWin(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestAProfilesConversionHoldsOnlyForItsUnit(t *testing.T) {
+	in := func(s sheet, unit string) sheet {
+		return s.with("cholesterol", func(row int) string { return s.cell(row, "cholesterol") + " " + unit })
+	}
+	model, clean := modelOf(in(patients(300, 1), "mg/dL").train(t, Settings{})), patients(120, 2)
+	cohort := in(clean.scaled("cholesterol", 1/38.67), "mmol/L").predict(t, model, nil, Settings{Columns: map[string]ColumnSettings{"cholesterol": {Factor: 38.67}}})
+	profile := siteOf(model, cohort)
+	profile.Decisions = cohort.Decisions
+	later := in(clean, "mg/dL")[:2]
+	_, err := later.open(t).ForModel(model, profile, Settings{})
+	stop := wantStop(t, err, AboutUnit, "mg/dL here, but its conversion is from mmol/L")
+	if got := later.predict(t, model, profile, *stop.Problems[0].Ways[0].Apply); got.at(0, "cholesterol") != cohort.at(0, "cholesterol") {
+		t.Errorf("got %s", got.Review.text())
+	}
+}

@@ -9,11 +9,12 @@ import (
 	"lbc/shared/table"
 )
 
-// heldBack lists the columns that must not come back as new. One that was only empty here may.
+// heldBack lists the columns that must not come back as new. One that was only empty here may, and codes
+// that became conditions must do so again.
 func (s *screened) heldBack() []string {
 	return headersOf(slices.DeleteFunc(slices.Clone(s.columns), func(c *choice) bool {
 		role := s.log.fate(c).role
-		return role.leaves() || role == Outcome || role == Unused
+		return role.leaves() || role == Outcome || role == Unused || c.Grouped
 	}))
 }
 

@@ -53,8 +53,9 @@ func overlayColumn(c, later ColumnSettings) ColumnSettings {
 		c.Cuts, c.Words = later.Cuts, later.Words
 	}
 	if later.Factor != 0 || later.Offset != 0 {
-		c.Factor, c.Offset = later.Factor, later.Offset
+		c.Factor, c.Offset, c.From = later.Factor, later.Offset, ""
 	}
+	c.From, c.Listed = cmp.Or(later.From, c.From), cmp.Or(later.Listed, c.Listed)
 	c.Values = overlay(c.Values, later.Values, table.ValueKey, replace)
 	c.Missing, c.Real = union(c.Missing, later.Real, later.Missing, decimal), union(c.Real, later.Missing, later.Real, decimal)
 	return c

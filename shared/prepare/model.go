@@ -64,12 +64,19 @@ func (s *screened) draftForModel() (*Draft, error) {
 // newVariables returns the remaining columns, unless using them would make a row's prediction depend
 // on a handful of other rows, or depart from the site profile.
 func (s *screened) newVariables() []variable {
+	if s.table.Rows >= binned.MinSiteRows {
+		s.screenItems()
+	}
 	rest := s.undecided()
 	if len(rest) == 0 || s.site == nil && s.table.Rows >= binned.MinSiteRows {
 		return s.claim(New)
 	}
-	reason, report := newColumnsIgnored(rest, s.site != nil)
-	s.log.note(report)
+	// A profile lacks the conditions that were too rare in its cohort.
+	named := slices.DeleteFunc(slices.Clone(rest), func(c *choice) bool { return c.Condition && s.site != nil })
+	reason, report := newColumnsIgnored(named, s.site != nil)
+	if len(named) > 0 {
+		s.log.note(report)
+	}
 	for _, c := range rest {
 		s.log.assign(c, Unused, reason)
 	}

@@ -208,7 +208,7 @@ func (r *reading) levelNumbers(p part, column *binned.Column, numbers *table.Num
 	if rows := numbers.Unreadable; len(rows) > 0 && isDate {
 		r.notices = append(r.notices, unreadableDates(p.choice, len(rows), p.from.table.Line(rows[0])))
 	} else if len(rows) > 0 {
-		r.notices = append(r.notices, unreadableNumbers(p.choice, len(rows), p.from.table.Line(rows[0])))
+		r.notices = append(r.notices, unreadableNumbers(p.choice, len(rows), rows[0]))
 	}
 	for _, row := range numbers.Unreadable {
 		r.warnings[row] = warnUnreadable(column, isDate)

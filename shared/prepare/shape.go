@@ -3,7 +3,9 @@ package prepare
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
+	"strings"
 
 	"lbc/shared/binned"
 	"lbc/shared/card"
@@ -36,16 +38,16 @@ func (s *Source) shape(settings Settings, model *card.Model) shaped {
 		if centre := model.Schema.Centre(); centre >= 0 {
 			plan.Centre = cmp.Or(plan.Centre, model.Schema.Columns[centre].Name)
 		}
-		// Codes that training grouped are among the columns that it did not send.
-		if plan.Codes != recipe.Groups {
-			plan.Leave = slices.Concat(plan.Leave, settings.HeldBack)
-		}
+		plan.Leave = slices.Concat(plan.Leave, settings.HeldBack)
 	}
 	if model != nil && model.Schema.Target.FollowUp != nil {
 		plan.Outcomes = append(plan.Outcomes, model.Schema.Target.FollowUp.Time)
 	}
 	if settings.Time != "" {
 		plan.Outcomes = append(plan.Outcomes, settings.Time)
+	}
+	if len(s.joined) > 0 || plan.Layout == recipe.Long {
+		plan.Rename, plan.Items = settings.pooling(), settings.items()
 	}
 	plan.Leave = s.holdingCodes(plan.Leave)
 	keep := s.holdingCodes(settings.Keep)
@@ -58,7 +60,29 @@ func (s *Source) shape(settings Settings, model *card.Model) shaped {
 			made.Source, made.err = newSource(t)
 		}
 		return made
-	}, plan.Recipe, plan.Key, plan.Centre, plan.Zone, plan.Outcomes, plan.Leave, keep)
+	}, plan.Recipe, plan.Key, plan.Centre, plan.Zone, plan.Outcomes, plan.Leave, plan.Rename, plan.Items, keep)
+}
+
+// pooling returns the renames that may pool two spellings of a test. One whose values need changing cannot be.
+func (s Settings) pooling() map[string]string {
+	renames := maps.Clone(s.Rename)
+	for name, c := range s.Columns {
+		if c.Factor != 0 || c.Offset != 0 || len(c.Values)+len(c.Missing) > 0 {
+			maps.DeleteFunc(renames, func(header, _ string) bool { return sameName(header, name) })
+		}
+	}
+	return renames
+}
+
+// items returns the kind of each column that a list is known to give.
+func (s Settings) items() map[string]string {
+	kinds := map[string]string{}
+	for name, c := range s.Columns {
+		if c.Listed != "" {
+			kinds[name] = c.Listed
+		}
+	}
+	return kinds
 }
 
 // holdingCodes returns those of the named columns that hold diagnoses. Choices about others change no shape.
@@ -71,23 +95,24 @@ func (s *Source) holdingCodes(names []string) []string {
 	})
 }
 
-// leakingCodes names the columns of diagnoses that give the outcome away by being filled in. Spread over
-// the conditions, they would pass the screen.
+// leakingCodes names the columns of diagnoses that give the outcome away. Spread over the conditions, they
+// would pass the screen.
 func (s *Source) leakingCodes(target string, keep []string) (names []string) {
 	outcome := s.table.Column(target)
-	for _, c := range s.table.Columns {
-		if target == "" || outcome == nil || c == outcome || hasName(keep, c.Name) || c.Role == table.RolePredictor || !c.HoldsDiagnoses() {
+	for _, in := range s.inputs {
+		if target == "" || outcome == nil || in.Column == outcome || hasName(keep, in.Name) || in.Role == table.RolePredictor || !in.HoldsDiagnoses() {
 			continue
 		}
 		classes, labels := outcome.Categories(), make([]int, s.table.Rows)
-		filled := privacy.Column{Column: binned.Column{Levels: make([]binned.Level, 1)}, Cells: make([]binned.Cell, s.table.Rows)}
 		for row, class := range classes.Codes {
-			if labels[row] = max(int(class), binned.Unlabelled); table.IsMissing(c.Text(row)) {
-				filled.Cells[row] = binned.Missing
-			}
+			labels[row] = max(int(class), binned.Unlabelled)
 		}
-		if privacy.Associate(filled, nil, labels, len(classes.Values)).Leak {
-			names = append(names, c.Name)
+		alone := &screened{chosen: &chosen{Source: s}}
+		alone.cohort = alone.cohortOf(func(int) bool { return true })
+		codes := part{&choice{input: in, name: in.Name, settings: ColumnSettings{Kind: binned.Category}}, alone}
+		fitted := &levelled{fit: fitLevels([]part{codes})}
+		if cells := fitted.read(codes).cells; cells != nil && privacy.Associate(privacy.Column{Column: fitted.column, Cells: cells}, nil, labels, len(classes.Values)).Leak {
+			names = append(names, in.Name)
 		}
 	}
 	return names
@@ -125,6 +150,10 @@ func stopFor(err error) error {
 	var problem Notice
 	if hidden, ok := errors.AsType[*table.HiddenRowsError](err); ok {
 		problem = hiddenRows(hidden)
+	} else if doubt, ok := errors.AsType[*table.AmbiguousError](err); ok {
+		problem = ambiguous(doubt)
+		// A joined table's name stands before its errors.
+		problem.Text = strings.TrimSuffix(err.Error(), doubt.Error()) + problem.Text
 	} else if undecided, ok := errors.AsType[*table.UndecidedError](err); ok {
 		problem = undecidedShape(undecided)
 	} else {

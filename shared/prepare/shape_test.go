@@ -107,18 +107,36 @@ func TestConditionsMatchBetweenVersionsUnlessTheCodesWereHeldBack(t *testing.T) 
 
 func TestCodesThatGiveTheOutcomeAwayBecomeNoConditions(t *testing.T) {
 	cohort := patients(200, 1)
-	coded := cohort.with("final_dx", func(row int) string {
-		if cohort.cell(row, "disease") == "no" {
-			return ""
-		}
-		return []string{"I50.9", "E11.9; N18.3", "J18.9", "R07.9", "M54.5"}[row%5]
-	})
-	for _, keep := range [][]string{nil, {"final_dx"}} {
-		columns := coded.train(t, Settings{Target: "disease", Keep: keep}).Table.Schema.Columns
-		if grouped := slices.ContainsFunc(columns, func(c binned.Column) bool { return c.Name == "congestive heart failure" }); grouped != (keep != nil) {
-			t.Errorf("keeping %q, the codes were grouped: %v", keep, grouped)
+	for _, otherwise := range []string{"", "K35.8"} {
+		coded := cohort.with("final_dx", func(row int) string {
+			if cohort.cell(row, "disease") == "no" {
+				return otherwise
+			}
+			return []string{"I50.9", "E11.9; N18.3", "J18.9", "R07.9", "M54.5"}[row%5]
+		})
+		for _, keep := range [][]string{nil, {"final_dx"}} {
+			columns := coded.train(t, Settings{Target: "disease", Keep: keep}).Table.Schema.Columns
+			if grouped := slices.ContainsFunc(columns, func(c binned.Column) bool { return c.Name == "congestive heart failure" }); grouped != (keep != nil) {
+				t.Errorf("beside %q and keeping %q, the codes were grouped: %v", otherwise, keep, grouped)
+			}
 		}
 	}
+}
+
+func TestCodesThatWereHeldBackStayOutBesideOthersThatWereGrouped(t *testing.T) {
+	cohort := patients(200, 1).with("history_icd", func(row int) string { return []string{"I50.9; I10", "J18.9"}[row%2] }).
+		with("final_dx", func(int) string { return "I50.9" })
+	trained := cohort.train(t, Settings{Target: "disease", Exclude: []string{"final_dx"}})
+	result := cohort.predict(t, modelOf(trained), nil, Settings{HeldBack: trained.HeldBack})
+	if heart := "congestive heart failure"; result.word(0, heart) != "yes" || result.word(1, heart) != "no" {
+		t.Errorf("got %s", result.Review.text())
+	}
+}
+
+func TestAnAmbiguousIndexTimeOffersBothOrders(t *testing.T) {
+	_, err := sheet{{"pid", "seen"}, {"1", "01/02/2024"}}.joined(t, sheet{{"pid", "test", "value", "date"}, {"1", "Na", "140", "2024-01-15"}}).
+		DraftTraining(Settings{Recipe: recipe.Recipe{At: "seen"}})
+	_ = wantStop(t, err, AboutDateOrder, `column "seen", line 2`, "--date-order dmy")
 }
 
 func TestAModelKeepsAnIndexTimeThatHoldsAtAnySite(t *testing.T) {

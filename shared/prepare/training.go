@@ -42,13 +42,19 @@ func draftTraining(files ...*chosen) ([]*Draft, error) {
 		sources = append(sources, screenForTraining(file, lead))
 	}
 
-	variables := matchFiles(sources)
 	rows, patients := 0, 0
 	for _, s := range sources {
 		rows, patients = rows+len(s.rows), patients+s.patientCount()
 	}
 
-	columns := levelAll(variables)
+	for _, s := range sources {
+		// A table that is too small to be sent can still be looked at.
+		if patients >= binned.MinTrainingRows {
+			s.screenItems()
+		}
+	}
+
+	columns := levelAll(matchFiles(sources))
 	if patients < binned.MinTrainingRows {
 		lead.pending = slices.Insert(lead.pending, 0, tooFew(rows, patients, lead.identity))
 	}

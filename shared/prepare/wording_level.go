@@ -18,21 +18,25 @@ import (
 
 // unreadable words an error from reading a column, with the ways on.
 func unreadable(c *choice, err error) Notice {
-	doubt, ambiguous := errors.AsType[*table.AmbiguousError](err)
-	switch {
-	case !ambiguous:
-		return notice(AboutUnit, c.Name, "%v", err).offer(excludeWay(c.Name))
-	case doubt.Date:
-		return notice(AboutDateOrder, c.Name, "column %q, line %d: a date written like 01/02/2024 can be 1 February or "+
+	if doubt, ok := errors.AsType[*table.AmbiguousError](err); ok {
+		problem := ambiguous(doubt)
+		problem.Column = c.Name
+		return problem
+	}
+	return notice(AboutUnit, c.Name, "%v", err).offer(excludeWay(c.Name))
+}
+
+func ambiguous(doubt *table.AmbiguousError) Notice {
+	if doubt.Date {
+		return notice(AboutDateOrder, "", "column %q, line %d: a date written like 01/02/2024 can be 1 February or "+
 			"January 2", doubt.Column, doubt.Line).offer(
 			way("read the day first", "--date-order", "dmy", &Settings{DateOrder: "dmy"}),
 			way("read the month first", "--date-order", "mdy", &Settings{DateOrder: "mdy"}))
-	default:
-		return notice(AboutDecimal, c.Name, "column %q, line %d: a number written like 1,234 or 1.234 can be 1234 or the "+
-			"decimal 1.234", doubt.Column, doubt.Line).offer(
-			way("read the point as the decimal mark", "--decimal", "point", &Settings{Decimal: "point"}),
-			way("read the comma as the decimal mark", "--decimal", "comma", &Settings{Decimal: "comma"}))
 	}
+	return notice(AboutDecimal, "", "column %q, line %d: a number written like 1,234 or 1.234 can be 1234 or the "+
+		"decimal 1.234", doubt.Column, doubt.Line).offer(
+		way("read the point as the decimal mark", "--decimal", "point", &Settings{Decimal: "point"}),
+		way("read the comma as the decimal mark", "--decimal", "comma", &Settings{Decimal: "comma"}))
 }
 
 func missingWay(column string, code float64) Way {
@@ -95,9 +99,9 @@ func unreadableDates(c *choice, rows, firstLine int) Notice {
 		columns, counted(rows, "row"), firstLine, c.name).offer(Way{Text: "write dates like 2024-02-01"})
 }
 
-func unreadableNumbers(c *choice, cells, firstLine int) Notice {
-	return notice(AboutValues, c.Name, "column %q holds numbers, but %s cannot be read as one, first on line %d: counted as missing",
-		c.Name, counted(cells, "cell"), firstLine)
+func unreadableNumbers(c *choice, cells, firstRow int) Notice {
+	return notice(AboutValues, c.Name, "column %q holds numbers, but %s cannot be read as one, first on %s: counted as missing",
+		c.Name, counted(cells, "cell"), c.Place(firstRow))
 }
 
 func oldCutsUnused(c *choice) Notice {

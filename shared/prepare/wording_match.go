@@ -113,6 +113,11 @@ func statedUnitsDiffer(c *choice, column *binned.Column, here, there string) Not
 	return notice(AboutUnit, c.Name, "column %q has the unit %s here and %s in %s", c.Name, here, there, owner(column))
 }
 
+func convertedFromOtherUnit(c *choice) Notice {
+	return notice(AboutUnit, c.Name, "column %q has the unit %s here, but its conversion is from %s", c.Name, c.Unit, c.settings.From).
+		offer(way("use its values as they are", "--convert", c.Name+"=1", forColumn(c.Name, ColumnSettings{Factor: 1})))
+}
+
 func unitsDifferInName(c *choice, column *binned.Column, here, there string) Notice {
 	report := statedUnitsDiffer(c, column, here, there)
 	report.Text += ", but its values look alike and are used as they are"

@@ -17,6 +17,7 @@ const (
 	reasonExcluded          = "you left it out"
 	reasonID                = "it is the ID, which stays on this device"
 	reasonUnreadable        = "it cannot be read"
+	reasonRareItem          = "too few patients have it"
 	reasonLeak              = "it gives the outcome away"
 	reasonJointLeak         = "together with other columns it gives the outcome away"
 	reasonNamedAsFollowUp   = "it looks like a follow-up time, which is unknown when predicting"
@@ -62,6 +63,14 @@ func screenedOut(c *choice) omission {
 		return omission{Excluded, c.verdict.Reason, []Way{keepWay("keep it if it is a predictor", c.Name)}}
 	}
 	return omission{Identifier, c.verdict.Reason, []Way{keepWay("keep it only if it identifies nobody", c.Name)}}
+}
+
+func rareItems(count int) Notice {
+	return notice(AboutLeftOut, "", "of the tests, drugs and procedures, %d that fewer than %d patients have are left out", count, binned.MinPatients)
+}
+
+func unfamiliarItem(c *choice) omission {
+	return omission{Identifier, "its name is not in the vocabulary, and could be a person's", []Way{keepWay("keep it if it names nobody", c.Name)}}
 }
 
 func unknownWhenPredicting(c *choice, reason string) omission {

@@ -3,6 +3,8 @@ package table
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -50,6 +52,15 @@ func (j *join) gather() ([]*test, error) {
 	parts, faults := make([][]*test, cores), make([]error, cores)
 	bulk.Each(cores, j.Rows, func(i int) { parts[i], faults[i] = j.gatherRows(i*j.Rows/cores, (i+1)*j.Rows/cores) })
 	all := menu{byKey: map[string]*test{}}
+	expected := map[string]string{}
+	for name, kind := range j.main.plan.Items {
+		if kind == j.long.kind() {
+			expected[strings.TrimSuffix(name, listSuffix(kind))] = name
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(expected)) {
+		all.find(name).name = expected[name]
+	}
 	for _, part := range slices.Concat(parts...) {
 		t := all.find(part.name)
 		t.rows = append(t.rows, part.rows...)
@@ -98,11 +109,11 @@ func (j *join) gatherRows(from, to int) ([]*test, error) {
 	return found.tests, nil
 }
 
-// tests returns a column for each test.
-func (j *join) tests() ([]*Column, error) {
+// addTests adds a column for each test or item.
+func (j *join) addTests() error {
 	tests, err := j.gather()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	made, cores := &Table{Rows: j.main.Rows, Columns: make([]*Column, len(tests)), options: j.options}, bulk.Cores(j.Rows)
 	bulk.Each(cores, j.Rows, func(core int) {
@@ -124,12 +135,13 @@ func (j *join) tests() ([]*Column, error) {
 	if l := j.long; l.values != nil {
 		j.main.notify("%s has one result in each row: %q gave %s, with the %s value of %q.",
 			j.name, l.tests[0].Name, counted(len(tests), "column"), cmp.Or(j.main.plan.Pick, recipe.Last), l.values[0].Name)
+		return j.main.add(fromTests, made.Columns)
 	}
-	return made.Columns, nil
+	return j.main.add(fromList+j.long.kind(), made.Columns)
 }
 
 func (j *join) column(t *test, results []result, timeline *timeline) *Column {
-	l, plan, model := j.long, j.main.plan, &Column{Name: t.name, table: j.Table}
+	l, plan, model := j.long, j.main.plan, &Column{Name: t.name, Item: j.long.kind(), table: j.Table}
 	if strings.Trim(t.unit, "0123456789") != "" { // A concept's number is no unit.
 		model.Unit = strings.Clone(t.unit)
 	}
@@ -138,7 +150,9 @@ func (j *join) column(t *test, results []result, timeline *timeline) *Column {
 	}
 	read := func(rows []int32) *Column { return l.read(model, rows) }
 	prefer, fault := preference(plan.Pick, results, read)
-	c := read(timeline.choose(results, plan.Window, prefer))
+	chosen := timeline.choose(results, plan.Window, prefer)
+	c := read(chosen)
+	c.pickedAt = func(row int) float64 { return j.timeOf(chosen[row], row) }
 	if c.fault = fault; t.otherUnit != "" {
 		c.fault = fmt.Errorf("%s has the test %q in two units, %s on line %d and %s on line %d, so it cannot be used until it is converted to one",
 			j.name, c.Name, t.unit, t.line, t.otherUnit, t.otherLine)
@@ -147,4 +161,16 @@ func (j *join) column(t *test, results []result, timeline *timeline) *Column {
 		c.cells = j.ticks(func(row int) bool { return c.Text(row) != "" })
 	}
 	return c
+}
+
+// timeOf returns a result's time in a form that other tables share: from a row's index time, if it has one.
+func (j *join) timeOf(result int32, row int) float64 {
+	if result == absent {
+		return math.NaN()
+	}
+	at, index := j.result(absent, int(result)).at, j.timeline.index[row]
+	if math.IsInf(index, 1) {
+		return at
+	}
+	return at - index
 }

@@ -42,6 +42,10 @@ type Column struct {
 	Spent string
 	// Condition marks a group of diagnoses, which is there whether or not anybody has it.
 	Condition bool
+	// Grouped marks a column of codes from which conditions were made.
+	Grouped bool
+	// Item is set where the name was a cell of a long table. It is ItemTest, or the kind of a list, such as "drug".
+	Item string
 	// Question is set on a checkbox. It is all the boxes of its question as one column, which is not
 	// among the table's, and whose cells list the ticked choices. Models of format 1 use that one.
 	Question *Column
@@ -58,6 +62,10 @@ type Column struct {
 	box          *checkbox
 	// isStatus marks the column that says how far a REDCap form was filled in.
 	isStatus bool
+	// origin ranks the columns that want one name. It is empty for the main table's.
+	origin string
+	// pickedAt gives the time of a row's result, or NaN without one, until a test's tables are all joined.
+	pickedAt func(row int) float64
 	// fault is why a joined column cannot be read as numbers.
 	fault      error
 	labels     *codeList
@@ -71,6 +79,14 @@ type Column struct {
 // Text returns a cell as the file has it, without padding.
 func (c *Column) Text(row int) string {
 	return c.cells.at(row)
+}
+
+// Place says where a row's cell was written, for a message.
+func (c *Column) Place(row int) string {
+	if c.table.name == "" || c.table.name == widenedName {
+		return fmt.Sprint("line ", c.table.Line(row))
+	}
+	return fmt.Sprintf("line %d of %s", c.table.Line(row), c.table.name)
 }
 
 // has reports a cell with just this text.

@@ -52,13 +52,15 @@ func (s *shaper) groupDiagnoses() error {
 			inSeries := func(other *Column) bool {
 				return strings.TrimRight(other.key, "0123456789") == strings.TrimRight(c.key, "0123456789")
 			}
-			if at := slices.Index(codes, c); at >= 0 && c.Role == "" && (slices.ContainsFunc(codes[:at], inSeries) || c.listsCodes()) {
-				s.spend(i, "its codes became named conditions")
+			if at := slices.Index(codes, c); at >= 0 {
+				if s.own(i).Grouped = true; c.Role == "" && (slices.ContainsFunc(codes[:at], inSeries) || c.listsCodes()) {
+					s.Columns[i].Spent = "its codes became named conditions"
+				}
 			}
 		}
 		for _, c := range codes {
 			if flag := s.admissionFlag(c); flag != nil && flag.Role == "" {
-				s.spend(slices.Index(s.Columns, flag), "it tells of diagnoses that arose after admission")
+				s.own(slices.Index(s.Columns, flag)).Spent = "it tells of diagnoses that arose after admission"
 			}
 		}
 	}
@@ -77,18 +79,18 @@ func (s *shaper) groupDiagnoses() error {
 			func(row int) bool { return s.conditions[row]&(1<<i) != 0 })
 		columns = append(columns, c)
 	}
-	return s.add(columns)
+	return s.add(fromConditions, columns)
 }
 
-// spend marks a copy of a column, since the table that was read keeps the original.
-func (s *shaper) spend(at int, reason string) {
-	spent := *s.Columns[at]
-	spent.Spent, s.Columns[at] = reason, &spent
+// own replaces a column with a copy that may be marked, since the table that was read keeps the original.
+func (s *shaper) own(at int) *Column {
+	s.Columns[at] = new(*s.Columns[at])
+	return s.Columns[at]
 }
 
 func (c *Column) listsCodes() bool {
 	for row := range min(c.table.Rows, rowsToForecast) {
-		if len(codesIn(c.Text(row))) > 1 {
+		if len(codesIn(c.codeText(row))) > 1 {
 			return true
 		}
 	}

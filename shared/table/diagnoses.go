@@ -48,11 +48,20 @@ func codesIn(cell string) (codes []icd.Code) {
 	return codes
 }
 
+// codeText is a cell, or its label where a statistics program has numbered the codes.
+func (c *Column) codeText(row int) string {
+	cell := c.Text(row)
+	if c.labels != nil && codesIn(c.Label(cell)) != nil {
+		return c.Label(cell)
+	}
+	return cell
+}
+
 // sampleCodes returns some of the cells that say anything, however few the column has.
 func (c *Column) sampleCodes() (cells []string) {
 	const sampleSize = 500
 	for i := 0; i < c.table.Rows && len(cells) < sampleSize; i++ {
-		if cell := c.Text(scatter(i, c.table.Rows)); !isMissingNumber(cell) && strings.Trim(cell, "0.[]{}") != "" {
+		if cell := c.codeText(scatter(i, c.table.Rows)); !isMissingNumber(cell) && strings.Trim(cell, "0.[]{}") != "" {
 			cells = append(cells, cell)
 		}
 	}
@@ -83,8 +92,9 @@ func (c *Column) namesCodes() bool {
 
 // groups reports a column whose diagnoses the plan turns into conditions.
 func (s *shaper) groups(t *Table, c *Column) bool {
-	// Where training had codes, an empty column is a few patients who have none.
-	holds := c.HoldsDiagnoses() || s.plan.Codes == recipe.Groups && c.hasWord(diagnosisWords) && !c.hasWord(notDiagnosisWords) && c.sampleCodes() == nil
+	// Where training had codes, a few patients may have none. In a cohort, they were not exported.
+	holds := c.HoldsDiagnoses() || s.plan.Codes == recipe.Groups && s.Rows < tooManyForChance &&
+		c.hasWord(diagnosisWords) && !c.hasWord(notDiagnosisWords) && c.namesCodes() && c.sampleCodes() == nil
 	return s.plan.Codes != recipe.AsIs && holds && !c.Hidden && (c.Role == "" || c.Role == RolePredictor) &&
 		!t.among(slices.Concat(s.plan.Leave, s.plan.Outcomes), c)
 }
@@ -107,7 +117,7 @@ func (c *Column) codeReader(pointed bool) func(row int) reading {
 		if ok {
 			return r
 		}
-		for _, code := range codesIn(c.Text(row)) {
+		for _, code := range codesIn(c.codeText(row)) {
 			if pointed {
 				code = code.Padded()
 			}
@@ -166,7 +176,7 @@ var numericCode = regexp.MustCompile(`^(?:\d{1,3}([.,])\d?[1-9]0?|\d{4,5}(?:\.0)
 // checkNumericCodes reports ICD-9 codes with points, among which 278 is 278.00. Without points, lost zeros
 // cannot be restored, so it tells the user of them.
 func (s *shaper) checkNumericCodes(columns []*Column) (pointed bool) {
-	const tooManyForChance = 200
+	const manyCodes = 200
 	plain, zeros := map[string]bool{}, false
 	for _, c := range columns {
 		for _, cell := range c.sampleCodes() {
@@ -177,7 +187,7 @@ func (s *shaper) checkNumericCodes(columns []*Column) (pointed bool) {
 			}
 		}
 	}
-	if len(plain) >= tooManyForChance && !zeros {
+	if len(plain) >= manyCodes && !zeros {
 		s.notify("The ICD-9 codes in %q seem to have lost their leading zeros, so the infection 04104 would pass for the infarction 4104. Export them as text.", columns[0].Name)
 	}
 	return false

@@ -138,18 +138,14 @@ func (s *shaper) collapse() error {
 		return err
 	}
 	rows := d.patients.firstRows()
-	records := &roster{keyIndex: d.patients.keyIndex, of: make([]int32, len(rows))}
 	var final []result
-	for patient := range records.of {
-		records.of[patient] = int32(patient)
-	}
 	event := d.find(s.plan.Event)
 	for row, patient := range d.patients.of {
 		if s.plan.Event == recipe.LastEvent || d.events[row] == event {
 			final = append(final, result{patient: patient, row: int32(row)})
 		}
 	}
-	line, plan := newTimeline(records, timeless(len(rows))), recipe.Recipe{Pick: s.plan.Pick}
+	line, plan := rowByRow(len(rows)), recipe.Recipe{Pick: s.plan.Pick}
 	var columns, later []*Column
 	for _, c := range s.Columns {
 		switch {

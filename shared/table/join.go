@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -61,7 +62,7 @@ func (s *shaper) joinAll() error {
 			return err
 		}
 		j := &join{Table: t, main: s, keys: keys, when: t.timeColumns(s.plan.Recipe)}
-		if j.long = t.findLongLayout(s.plan.Recipe, slices.Concat(j.keys, j.when)); j.long != nil {
+		if j.long = t.findLongLayout(s.plan, slices.Concat(j.keys, j.when)); j.long != nil {
 			j.long.lookUpNames(lists, used)
 		}
 		for _, notice := range t.Notices {
@@ -79,20 +80,27 @@ func (s *shaper) joinAll() error {
 	return nil
 }
 
-func (j *join) run(key *Column) (err error) {
+func (j *join) run(key *Column) error {
 	if err := j.place(key); err != nil {
 		return err
 	}
-	var columns []*Column
 	if j.long != nil {
-		columns, err = j.tests()
-	} else {
-		columns, err = j.values(key)
+		return j.addTests()
 	}
-	if err != nil {
+	columns, err := j.values(key)
+	if err != nil || len(columns) == 0 {
 		return err
 	}
-	return j.main.add(columns)
+	headers := j.headers()
+	if other := j.main.wide[headers]; other != "" {
+		advice := "if they are parts of one table, save them as one file, and if not, give their columns different names"
+		if len(j.Sheets) > 1 {
+			advice = sheetAdvice(j.name)
+		}
+		return fmt.Errorf("%s has the same headers as %s: %s", j.name, other, advice)
+	}
+	j.main.wide[headers] = j.name
+	return j.main.add(fromWide+headers, columns)
 }
 
 // place finds each row's patient and time, and tells the user what cannot count.
@@ -126,7 +134,9 @@ func (j *join) place(key *Column) (err error) {
 		best, _ := j.deciding(&Column{table: &Table{}}, j.when, true)
 		_, j.at, err = times(best[0], j.Table, j.when, j.long != nil, cmp.Or(s.plan.Zone, time.UTC.String()))
 	}
-	if err != nil {
+	if doubt, ok := errors.AsType[*AmbiguousError](err); ok && index != nil && doubt.Column == index.Name {
+		return err
+	} else if err != nil {
 		return fmt.Errorf("%s: %w", j.name, err)
 	}
 	ownKeys, keys := slices.Concat(ownKeys, ownVisit), slices.Concat(j.keys, visit)
@@ -139,14 +149,14 @@ func (j *join) place(key *Column) (err error) {
 	if j.patients, strangers, err = j.roster.match(j.Table, keys...); err != nil {
 		return err
 	}
-	if strangers > 0 {
+	if strangers > 0 && !j.isEmpty() {
 		s.notify("%s: skipped %s of patients who are not in the main table.", j.name, counted(strangers, "row"))
 	}
 	j.timeline = newTimeline(j.roster, indexes)
 	switch {
 	case index != nil:
 		j.leaveOutLater(index)
-	case j.visit == nil && len(j.when) == 0 && s.plan.At != "" && s.plan.At != recipe.NoIndex && j.named(s.plan.At) == nil:
+	case j.visit == nil && len(j.when) == 0 && !j.isEmpty() && s.plan.At != "" && s.plan.At != recipe.NoIndex && j.named(s.plan.At) == nil:
 		s.notify("%s has no dates, so all of it is taken to be known at the index time.", j.name)
 	}
 	err = j.leaveOutOtherVisits()

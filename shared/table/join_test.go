@@ -91,13 +91,16 @@ func TestJoinsAgreeWithASearchOfEveryResult(t *testing.T) {
 		for _, v := range visits {
 			main += fmt.Sprintf("%d,2024-01-0%d\n", v.patient, v.day)
 		}
-		for _, r := range results {
-			long += fmt.Sprintf("%d,2024-01-0%d,x,%d\n", r.patient, r.day, r.value)
+		parts, cuts := slices.Repeat([]string{long}, 3), rapid.SliceOfN(rapid.IntRange(0, len(results)), 2, 2).Draw(t, "cuts")
+		for i, r := range results {
+			line := fmt.Sprintf("%d,2024-01-0%d,x,%d\n", r.patient, r.day, r.value)
+			long += line
+			parts[count([]bool{i >= cuts[0], i >= cuts[1]}, true)] += line
 			wide += fmt.Sprintf("%d,%d Jan 2024,%d\n", r.patient, r.day, r.value)
 		}
 		slices.SortStableFunc(results, func(a, b row) int { return a.day - b.day })
-		for _, file := range []string{long, wide} {
-			got := mustShape(t, plan, main, file).Column("x")
+		for _, files := range [][]string{{long}, {wide}, parts} {
+			got := mustShape(t, plan, main, files...).Column("x")
 			for i, v := range visits {
 				var known []int
 				for _, r := range results {
@@ -185,6 +188,8 @@ func TestJoinsThatCannotBeMadeNameTheCause(t *testing.T) {
 		{"", "who,a\n1,x\n", "who,b\n1,1\n", "until the column that tells patients apart is named"},
 		{"admitted", admissions, "patient_id,test,value,day\n1,x,5,3\n", "one counts days or hours"},
 		{"", admissions, "a,b\n1,2\n3\n", "file 1: line 3"},
+		{"", many, "pid,drug\n", "file 1: the file has no rows of data"},
+		{"", "pid,a\n1,x\n", "a,pid\ny,1\n", "file 1 has the same headers as the main table"},
 	} {
 		_, err := shape(at(test.at), test.main, test.joined)
 		wantError(t, err, test.want)
@@ -268,6 +273,8 @@ func TestDiagnosesInAnyLayoutGiveTheSameConditions(t *testing.T) {
 
 func FuzzShape(f *testing.F) {
 	f.Add(admissions, labs, uint8(1))
+	f.Add(admissions, labs, uint8(73))
+	f.Add(admissions, "patient_id,drug,date\n", uint8(65))
 	f.Add(labs, "itemid,label\n1,x\n", uint8(4))
 	f.Add("record_id,redcap_event_name,redcap_repeat_instance,admitted,dx,y\n1,a,,2024-01-01,I50,\n1,b,1,,,1\n", "record_id,date,icd\n1,202401010830,4280\n", uint8(2))
 	f.Add("pid,visit,y\n1,a,0\n1,b,1\n", "pid,visit,month,crp\n1,a,0,1\n1,b,6,9\n2,a,0,2\n", uint8(16))
@@ -275,7 +282,8 @@ func FuzzShape(f *testing.F) {
 		plan := at([]string{"", "admitted", "none", "0"}[choice%4])
 		plan.Layout, plan.Pick, plan.Outcomes = []string{"", "long"}[choice/4%2], []string{"", "lowest"}[choice/8%2], []string{"y"}
 		plan.Visit = []string{"", "month=0", "visit=a"}[choice/16%3]
-		if shaped, err := shape(plan, main, joined); err == nil {
+		plan.Rename, plan.Items = map[string]string{"CRP": "Sodium"}, map[string]string{"heparin": "drug"}
+		if shaped, err := shape(plan, main, slices.Repeat([]string{joined}, int(1+choice/64%2))...); err == nil {
 			for _, c := range shaped.Columns {
 				if len(c.Categories().Codes) != shaped.Rows {
 					t.Fatalf("column %q is not as long as the table", c.Name)

@@ -2,11 +2,10 @@ package table
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
-
-	"lbc/shared/table/recipe"
 )
 
 // The keys of a long table's headers, likeliest first. They cover OMOP, MIMIC, eICU and CDISC.
@@ -35,7 +34,7 @@ type longLayout struct {
 
 // findLongLayout goes by headers alone, so that a file of one patient is read as the cohort's was.
 // It returns nil for a wide table.
-func (t *Table) findLongLayout(plan recipe.Recipe, taken []*Column) *longLayout {
+func (t *Table) findLongLayout(plan Plan, taken []*Column) *longLayout {
 	find := func(name string, headers []string) []*Column {
 		if c := t.named(name); c != nil {
 			return []*Column{c}
@@ -60,11 +59,27 @@ func (t *Table) findLongLayout(plan recipe.Recipe, taken []*Column) *longLayout 
 	case len(rest) == 1 && len(l.values) > 0 && rest[0].Kind == Category:
 		l.tests = rest
 	default:
-		if l.tests, l.values, l.unit = t.headed(itemHeaders), nil, nil; l.tests == nil || len(t.Columns) > len(taken)+1 && newRoster(t.Rows, taken[0]).size() == t.Rows {
+		if l.tests, l.values, l.unit = t.headed(itemHeaders), nil, nil; l.tests == nil {
+			return nil
+		}
+		expected := slices.Contains(slices.Collect(maps.Values(plan.Items)), l.kind())
+		if !expected && len(t.Columns) > len(taken)+1 && newRoster(t.Rows, taken[0]).size() == t.Rows {
 			return nil
 		}
 	}
 	return l
+}
+
+// kind is the Item of the columns that the table gives.
+func (l *longLayout) kind() string {
+	switch {
+	case l.values != nil:
+		return ItemTest
+	case strings.HasPrefix(l.tests[0].key, "procedure"):
+		return "procedure"
+	default:
+		return "drug"
+	}
 }
 
 func (l *longLayout) columns() []*Column {

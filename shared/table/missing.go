@@ -123,3 +123,24 @@ func digitsAmongAnswers(values []float64, rows func(i int) int) (codes []Missing
 func IsCustomaryCode(value float64) bool {
 	return slices.Contains(customaryCodes, value)
 }
+
+// isBlank reports a cell that holds no result. MIMIC writes ___ for one that it removed.
+func (c *Column) isBlank(row int) bool {
+	cell := c.Text(row)
+	return cell == "" || !isDigit(cell[0]) && (saysMissing(cell) || cell == "___" || noResults[strings.ToLower(cell)]) || c.entry.meansMissing(cell)
+}
+
+// noResults are what a laboratory reports for a test that failed. Some words are findings unless they are said of the sample.
+var noResults = func() map[string]bool {
+	phrases := map[string]bool{"quantity not sufficient": true, "test not performed": true, "see comment": true, "see note": true}
+	failures := strings.Fields("pending cancelled canceled hemolysed hemolyzed haemolysed haemolyzed clotted lipemic lipaemic qns tnp")
+	for _, word := range failures {
+		phrases[word], phrases["grossly "+word] = true, true
+	}
+	for _, word := range append(failures, "insufficient", "inadequate", "unsuitable", "rejected", "contaminated", "no") {
+		for _, sample := range []string{"sample", "specimen"} {
+			phrases[word+" "+sample], phrases[sample+" "+word] = true, true
+		}
+	}
+	return phrases
+}()

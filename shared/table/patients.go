@@ -145,6 +145,9 @@ func (r *roster) firstRows() (rows []int32) {
 	return rows
 }
 
+// tooManyForChance is how many patients would not all lack results.
+const tooManyForChance = 10
+
 // match returns the patient of each row of another table, and how many rows have none. It fails
 // where keys differ only in their spelling, or none of many match.
 func (r *roster) match(other *Table, columns ...*Column) (patients []int32, strangers int, err error) {
@@ -179,12 +182,14 @@ func (r *roster) match(other *Table, columns ...*Column) (patients []int32, stra
 			near, line = near+1, min(line, at)
 		}
 	}
-	const tooManyForChance = 10
 	switch {
 	case near > 0:
 		err = fmt.Errorf("%s: the keys of %s in column %q match only without their leading zeros, case or punctuation, first on line %d: "+
 			"export the key as text in both tables", other.name, counted(near, "patient"), columns[0].Name, line)
-	case strangers == other.Rows && len(found) >= tooManyForChance:
+	case strangers < other.Rows || len(found) < tooManyForChance:
+	case other.isEmpty():
+		err = fmt.Errorf("%s: %w", other.name, errNoRows)
+	default:
 		err = fmt.Errorf("%s: none of the keys in column %q matches a patient of the main table: check that both use the same ID", other.name, columns[0].Name)
 	}
 	return patients, strangers, err

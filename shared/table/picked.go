@@ -16,7 +16,7 @@ func (c *Column) filled(rows []int32, text func(row int) string, from ...*Column
 	const usualCellBytes, batch = 4, 64
 	t, copied := c.table, *c
 	copied.table = &Table{
-		Rows: len(rows), lines: make([]int32, len(rows)), options: t.options,
+		Rows: len(rows), lines: make([]int32, len(rows)), options: t.options, name: t.name,
 		separator: t.separator, storesNumbers: t.storesNumbers, decimal: t.decimal, pointInDoubt: t.pointInDoubt,
 	}
 	copied.scan, copied.spelled, copied.categories = nil, nil, nil

@@ -20,8 +20,10 @@ func (t *Table) splitBloodPressures() {
 			continue
 		}
 		name, _ := cutUnit(c.Name)
-		systolic := &Column{Name: name + " systolic", Unit: "mmHg", table: c.table, cells: newCells(0)}
-		diastolic := &Column{Name: name + " diastolic", Unit: "mmHg", table: c.table, cells: newCells(0)}
+		half := func(which string) *Column {
+			return &Column{Name: name + " " + which, Unit: "mmHg", Item: c.Item, pickedAt: c.pickedAt, table: c.table, cells: newCells(0)}
+		}
+		systolic, diastolic := half("systolic"), half("diastolic")
 		for row := range t.Rows {
 			upper, lower, isPair := strings.Cut(c.Text(row), "/")
 			if !isPair || !isDigit(c.Text(row)[0]) {

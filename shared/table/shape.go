@@ -22,6 +22,10 @@ type Plan struct {
 	Outcomes []string
 	// Leave names columns from which no others may be made.
 	Leave []string
+	// Rename gives tests and items other names. Those that then share one are pooled.
+	Rename map[string]string
+	// Items has the kind of each item, such as a drug, that nobody has if a list of that kind lacks it.
+	Items map[string]string
 	// Joined come from ReadJoined.
 	Joined []*Table
 }
@@ -56,6 +60,10 @@ type shaper struct {
 	plan Plan
 	// conditions has each row's diagnoses, once any were found.
 	conditions []icd.Set
+	// items has the place among the columns of each test or item, by its kind and key.
+	items map[[2]string]int
+	// wide has the names of the tables whose columns were added, by their headers.
+	wide map[string]string
 }
 
 // Shape follows a plan, and returns the table itself if there is nothing to do. It also returns the
@@ -66,12 +74,13 @@ func (t *Table) Shape(plan Plan) (*Table, recipe.Recipe, error) {
 	}
 	own := *t
 	own.Columns, own.Notices = slices.Clone(t.Columns), slices.Clone(t.Notices)
-	s := &shaper{Table: &own, plan: plan}
+	s := &shaper{Table: &own, plan: plan, items: map[[2]string]int{}, wide: map[string]string{t.headers(): "the main table"}}
 	for _, step := range []func() error{s.collapseEvents, s.widen, s.joinAll, s.groupDiagnoses} {
 		if err := step(); err != nil {
 			return nil, plan.Recipe, err
 		}
 	}
+	s.numberClashes()
 	for _, name := range []string{plan.Test, plan.Value, plan.Unit, plan.Time} {
 		if name != "" && len(plan.Joined) > 0 && !slices.ContainsFunc(append([]*Table{t}, plan.Joined...), func(t *Table) bool { return t.named(name) != nil }) {
 			s.notify("No table has the column %q, so the headers decided what it was named for.", name)
@@ -81,37 +90,6 @@ func (t *Table) Shape(plan Plan) (*Table, recipe.Recipe, error) {
 		return t, s.plan.Recipe, nil
 	}
 	return s.Table, s.plan.Recipe, nil
-}
-
-// ReadJoined reads a table for a Plan. Its name is for messages. The kinds of its columns come from a
-// sample, since most of its cells will never be used.
-func ReadJoined(name string, data []byte, options Options) (*Table, error) {
-	options.Sheet = ""
-	source, err := readGrid(data, options)
-	var t *Table
-	if err == nil {
-		t, err = source.describedTable(options)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	const sampleRows = 2000
-	rows := make([]int32, min(t.Rows, sampleRows))
-	for i := range rows {
-		rows[i] = int32(scatter(i, t.Rows))
-	}
-	sample := &Table{Rows: len(rows), lines: make([]int32, len(rows)), separator: t.separator, options: options}
-	for _, c := range t.Columns {
-		copied := c.picked(rows)
-		copied.table, sample.Columns = sample, append(sample.Columns, copied)
-	}
-	sample.typeColumns()
-	for i, c := range t.Columns {
-		c.Kind = sample.Columns[i].Kind
-	}
-	t.name, t.decimal, t.pointInDoubt = name, sample.decimal, sample.pointInDoubt
-	t.Notices = slices.DeleteFunc(t.Notices, func(notice string) bool { return notice == describesNone })
-	return t, nil
 }
 
 // absent stands for a row where there is none.
@@ -127,29 +105,6 @@ func (s *shaper) keepRows(rows []int32, columns []*Column) {
 	setKinds(columns, s.Rows)
 }
 
-// add types the columns, and numbers one whose name is taken.
-func (s *shaper) add(columns []*Column) error {
-	taken := map[string]bool{}
-	for _, c := range s.Columns {
-		taken[c.key] = true
-	}
-	for _, c := range columns {
-		name := c.Name
-		c.key = HeaderKey(name)
-		for number := 2; taken[c.key]; number++ {
-			c.Name = fmt.Sprintf("%s (%d)", name, number)
-			c.key = HeaderKey(c.Name)
-		}
-		if taken[c.key] = true; c.Name != name {
-			c.Description += c.Name[len(name):]
-			s.notify("There is a column %q already, so the joined one is called %q.", name, c.Name)
-		}
-	}
-	setKinds(columns, s.Rows)
-	s.Columns = append(s.Columns, columns...)
-	return s.checkRoom(0)
-}
-
 // checkRoom refuses more columns than the limits allow.
 func (s *shaper) checkRoom(more int) error {
 	if width := len(s.Columns) + more; width > MaxColumns || width > MaxCells/s.Rows {
@@ -162,6 +117,16 @@ func (s *shaper) checkRoom(more int) error {
 // among reports whether any of the names means this column of the table.
 func (t *Table) among(names []string, c *Column) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return name != "" && t.Column(name) == c })
+}
+
+// headers returns the keys of the table's columns, in no order of the file's.
+func (t *Table) headers() string {
+	keys := make([]string, len(t.Columns))
+	for i, c := range t.Columns {
+		keys[i] = c.key
+	}
+	slices.Sort(keys)
+	return strings.Join(keys, " ")
 }
 
 func namesOf(columns []*Column) []string {
@@ -180,11 +145,3 @@ func listed(columns []*Column) string {
 func (t *Table) where(keep func(*Column) bool) []*Column {
 	return slices.DeleteFunc(slices.Clone(t.Columns), func(c *Column) bool { return !keep(c) })
 }
-
-// isBlank reports a cell that holds no result. MIMIC writes ___ for one that it removed.
-func (c *Column) isBlank(row int) bool {
-	cell := c.Text(row)
-	return cell == "" || !isDigit(cell[0]) && (saysMissing(cell) || cell == "___" || noResultWords[strings.ToLower(cell)]) || c.entry.meansMissing(cell)
-}
-
-var noResultWords = wordSet("pending cancelled canceled")

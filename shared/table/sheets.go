@@ -50,7 +50,11 @@ func chooseSheet(sheets []sheetEntry, choice string) (*grid, error) {
 		}
 	}
 	if len(candidates) > 1 {
-		best.notices = []string{fmt.Sprintf("Read the sheet %q. The workbook's sheets are %q: choose another by its name.", best.sheet, names)}
+		best.notices = []string{otherSheets(best.sheet, names)}
 	}
 	return best, nil
+}
+
+func otherSheets(read string, all []string) string {
+	return fmt.Sprintf("Read the sheet %q. The workbook's sheets are %q: choose another by its name.", read, all)
 }

@@ -42,6 +42,15 @@ func newTimeline(patients *roster, index []float64) *timeline {
 	return l
 }
 
+// rowByRow is a timeline without time, whose patients are the rows.
+func rowByRow(rows int) *timeline {
+	numbers := make([]int32, rows+1)
+	for i := range numbers {
+		numbers[i] = int32(i)
+	}
+	return &timeline{index: timeless(rows), visits: numbers[:rows], starts: numbers, counts: make([]int32, rows+1)}
+}
+
 // fork returns the timeline with room of its own, for another core.
 func (l *timeline) fork() *timeline {
 	return &timeline{index: l.index, visits: l.visits, starts: l.starts, counts: make([]int32, len(l.counts))}
@@ -67,7 +76,7 @@ type prefers func(later, earlier result) bool
 
 func preferLast(_, _ result) bool { return true }
 
-// preference follows the recipe. The lowest and highest of what is no number is the last.
+// preference follows the recipe, and goes by a patient's own cells alone. Where none is a number, the last is taken.
 func preference(pick string, results []result, read func(rows []int32) *Column) (prefers, error) {
 	if pick == recipe.First {
 		return func(_, _ result) bool { return false }, nil
@@ -79,11 +88,7 @@ func preference(pick string, results []result, read func(rows []int32) *Column) 
 	for i, r := range results {
 		rows[i] = r.row
 	}
-	column := read(rows)
-	if column.findKind() != Number {
-		return preferLast, nil
-	}
-	numbers, err := column.Numbers()
+	numbers, err := read(rows).Numbers()
 	if err != nil {
 		return preferLast, err
 	}

@@ -8,6 +8,9 @@ import (
 	"lbc/shared/table/recipe"
 )
 
+// widenedName stands for the main table in the messages of its own join.
+const widenedName = "The table"
+
 // widen turns a main table with one result in each row into one with a row for each patient and index
 // time. Without the plan's leave, it only recognises such a table.
 func (s *shaper) widen() error {
@@ -19,7 +22,7 @@ func (s *shaper) widen() error {
 		return nil
 	}
 	long, when := *s.Table, s.timeColumns(s.plan.Recipe)
-	layout := s.findLongLayout(s.plan.Recipe, append(s.withCentre(cmp.Or(key, s.Columns[0]), s.plan), when...))
+	layout := s.findLongLayout(s.plan, append(s.withCentre(cmp.Or(key, s.Columns[0]), s.plan), when...))
 	switch found := layout != nil && layout.values != nil; {
 	case !found && s.plan.Layout == recipe.Long:
 		s.notify("The table was not widened, as no headers say which columns hold tests and values. Name them if it has one result in each row.")
@@ -69,7 +72,7 @@ func (s *shaper) widen() error {
 		when = theirs
 	}
 	s.keepRows(patients.firstRows(), own)
-	long.name = "The table"
+	long.name = widenedName
 	used := map[*Table]bool{}
 	layout.lookUpNames(s.plan.Joined, used)
 	s.plan.Joined = slices.DeleteFunc(slices.Clone(s.plan.Joined), func(t *Table) bool { return used[t] })
@@ -82,7 +85,7 @@ func (s *shaper) widen() error {
 	for i, c := range occasional {
 		occasional[i] = j.timeline.pick(c, results, recipe.Recipe{})
 	}
-	return s.add(occasional)
+	return s.add(fromWide, occasional)
 }
 
 // fillsPatients reports a column whose values are in all of a patient's rows, or only in the first.

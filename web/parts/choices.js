@@ -30,6 +30,7 @@ const TITLES = {
   cuts: "cut at",
   factor: "multiplied by",
   offset: "plus",
+  listed: "listed as a",
   kind: "holds a",
   missing: "not measured",
   real: "real values",

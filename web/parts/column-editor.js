@@ -141,7 +141,10 @@ function conversion(column, chosen, change) {
   return h(
     "div.fields",
     {},
-    numberField("Multiply by", chosen.factor, (factor) => change({ factor }), { read: readPositive, hint }),
+    numberField("Multiply by", chosen.factor, (factor) => change({ factor, from: undefined }), {
+      read: readPositive,
+      hint,
+    }),
     numberField("Then add", chosen.offset, (offset) => change({ offset })),
   );
 }

@@ -38,7 +38,7 @@ type input struct {
 
 // read takes the table from a file, or from standard input if the path is "-".
 func (t *tableFlags) read(command *cobra.Command, path string, console *console) (*input, error) {
-	if err := checkOutputs(append([]string{path, t.dictionary}, t.join...), t.saveTo); err != nil {
+	if err := checkOutputs(append(t.joinedFiles(), path, t.dictionary), t.saveTo); err != nil {
 		return nil, err
 	}
 	in := &input{console: console}
@@ -61,13 +61,13 @@ func (t *tableFlags) read(command *cobra.Command, path string, console *console)
 			return nil, fmt.Errorf("the dictionary %s is empty: save it again, or leave --dictionary out", t.dictionary)
 		}
 	}
-	for i, path := range t.join {
+	for i, path := range t.joinedFiles() {
 		data, err := readTable(command, path)
 		if err != nil {
 			return nil, err
 		}
 		// Names for these files replace those of the settings file, whose number still counts.
-		in.settings.Joined = slices.Replace(slices.Clone(in.settings.Joined), i, min(i+1, len(in.settings.Joined)), filepath.Base(path))
+		in.settings.Joined = slices.Replace(slices.Clone(in.settings.Joined), i, min(i+1, len(in.settings.Joined)), filepath.Base(t.join[i]))
 		in.joined = append(in.joined, data)
 	}
 	if in.prepared, err = binned.Parse(in.data); err != nil || in.prepared == nil {
@@ -76,10 +76,19 @@ func (t *tableFlags) read(command *cobra.Command, path string, console *console)
 	return in, in.checkNoChoices()
 }
 
+// joinedFiles returns the joined tables' paths, without their sheets.
+func (t *tableFlags) joinedFiles() []string {
+	paths := make([]string, len(t.join))
+	for i, name := range t.join {
+		paths[i], _ = table.CutSheet(name)
+	}
+	return paths
+}
+
 // checkFiles is checkOutputs with the files that the flags name. Saved settings may replace only
 // the file that they were read from.
 func (t *tableFlags) checkFiles(inputs []string, outputs ...string) error {
-	return cmp.Or(checkOutputs(inputs, t.saveTo), checkOutputs(slices.Concat(inputs, t.join, []string{t.dictionary, t.file, t.saveTo}), outputs...))
+	return cmp.Or(checkOutputs(inputs, t.saveTo), checkOutputs(slices.Concat(inputs, t.joinedFiles(), []string{t.dictionary, t.file, t.saveTo}), outputs...))
 }
 
 // readTable stops one byte past the limit, which the reader then refuses in its own words.

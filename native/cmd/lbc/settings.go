@@ -52,7 +52,7 @@ func (t *tableFlags) add(flags *pflag.FlagSet) {
 // addRecipe defines the flags that make one row per patient. A model remembers all but --join and --time-zone.
 func (t *tableFlags) addRecipe(flags *pflag.FlagSet) {
 	given := &t.given.Recipe
-	flags.StringArrayVar(&t.join, "join", nil, "another `TABLE` about the same patients, wide or long; repeat for more")
+	flags.StringArrayVar(&t.join, "join", nil, "another `TABLE` about the same patients, wide or long, or a sheet as book.xlsx#labs; repeat for more")
 	flags.StringVar(&given.At, "at", "", "the `COLUMN` of each row's index time, after which no result is used; or one date, a count such as 24h, or none")
 	flags.StringVar(&t.given.TimeZone, "time-zone", "", "the `ZONE` of times that name none, beside others in UTC, such as Europe/London")
 	flags.StringVar(&given.Pick, "pick", "", "the `RESULT` of a test to use: last (default), first, lowest or highest")
