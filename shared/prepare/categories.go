@@ -329,7 +329,9 @@ func (c *choice) levelsOfDigits(column *binned.Column) map[string]binned.Cell {
 	levels := map[string]binned.Cell{"0": binned.Unseen, "1": binned.Unseen}
 	for i, level := range column.Levels {
 		for _, code := range level.Codes {
-			levels[code] = binned.Cell(i)
+			if isCode(code) {
+				levels[code] = binned.Cell(i)
+			}
 		}
 	}
 	return levels

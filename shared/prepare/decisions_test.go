@@ -124,3 +124,23 @@ func TestAProfilesConversionHoldsOnlyForItsUnit(t *testing.T) {
 		t.Errorf("got %s", got.Review.text())
 	}
 }
+
+func TestAProfilesPatientsAreNotTakenForTicksByChance(t *testing.T) {
+	model, site := modelOf(patients(300, 1).train(t, Settings{})), patients(200, 2)
+	cohort := site.predict(t, model, nil, Settings{})
+	profile := siteOf(model, cohort)
+	profile.Decisions = cohort.Decisions
+	later := site.recoded("smoker", "yes", "yes", "no", "")
+	row := slices.IndexFunc(later[1:], func(cells []string) bool { return cells[slices.Index(later[0], "smoker")] == "" })
+	if with, without := later.predict(t, model, profile, Settings{}), later.predict(t, model, nil, Settings{}); with.at(row, "smoker") >= 0 || without.word(row, "smoker") != "no" {
+		t.Errorf("an empty cell is %v with the profile and %v without", with.at(row, "smoker"), without.at(row, "smoker"))
+	}
+}
+
+func TestWordsThatTrainingSwappedKeepTheirMeaningElsewhere(t *testing.T) {
+	swap := Settings{Columns: map[string]ColumnSettings{"sex": {Values: map[string]string{"male": "female", "female": "male"}}}}
+	site := patients(100, 2)
+	if result := site.predict(t, modelOf(patients(300, 1).train(t, swap)), nil, Settings{}); result.word(0, "sex") != site.cell(0, "sex") {
+		t.Errorf("%s is read as %s", site.cell(0, "sex"), result.word(0, "sex"))
+	}
+}

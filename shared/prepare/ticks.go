@@ -100,7 +100,8 @@ func (r *reading) blankLevel(p part, column *binned.Column) binned.Cell {
 			r.notices = append(r.notices, blanksAreValues(p.choice, column.Levels[own].Word))
 		}
 	case asked != nil:
-	case allAmong(written, tickSigns) || allAmong(written, tickMarks) && len(p.settings.Values) == 0 && p.countBlanks() >= binned.MinPatients:
+	// A profile has noted any ticks, so among its later patients a lack of noes is chance.
+	case allAmong(written, tickSigns) || (p.from.site == nil || p.from.site.Decisions == nil) && allAmong(written, tickMarks) && len(p.settings.Values) == 0 && p.countBlanks() >= binned.MinPatients:
 		r.ticks, r.notices = new(true), append(r.notices, blanksAreValues(p.choice, column.Levels[no].Word))
 	default:
 		return binned.Missing
