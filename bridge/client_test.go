@@ -7,7 +7,9 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"lbc/shared/card"
 	"lbc/shared/progress"
@@ -70,6 +72,26 @@ func TestTheClientGivesUpClearly(t *testing.T) {
 	f.handler.Shutdown(t.Context())
 	if _, err := client.Jobs(t.Context()); !errors.Is(err, Unreachable) {
 		t.Errorf("a server that is gone gave %v", err)
+	}
+}
+
+func TestCallsThatWaitShareOneAttemptToReconnect(t *testing.T) {
+	f := start(t, nil)
+	var attempts atomic.Int32
+	client := must(Dial(t.Context(), Settings{URL: f.url, Token: "full", Patience: time.Second, Dropped: func() { attempts.Add(1) }}))
+	defer client.Close()
+	f.handler.Shutdown(t.Context())
+	const calls = 8
+	var group sync.WaitGroup
+	for range calls {
+		group.Go(func() {
+			if _, err := client.Jobs(t.Context()); !errors.Is(err, Unreachable) {
+				t.Errorf("a server that is gone gave %v", err)
+			}
+		})
+	}
+	if group.Wait(); attempts.Load() > calls/2 {
+		t.Errorf("%d calls made %d attempts", calls, attempts.Load())
 	}
 }
 

@@ -49,6 +49,11 @@ type Client struct {
 	sites    siteEncoder
 	// current holds the link, except while somebody replaces it.
 	current chan *link
+	// gaveUp is when reconnecting last failed, and why. Whoever holds the link may use it.
+	gaveUp struct {
+		at  time.Time
+		err error
+	}
 	// alive ends with Close.
 	alive context.Context
 	close context.CancelFunc
@@ -154,6 +159,7 @@ func (c *Client) call(ctx context.Context, requests func() []request, interim fu
 
 func (c *Client) connected(ctx context.Context) (*link, error) {
 	var current *link
+	asked := time.Now()
 	select {
 	case current = <-c.current:
 		defer func() { c.current <- current }()
@@ -162,6 +168,10 @@ func (c *Client) connected(ctx context.Context) (*link, error) {
 	}
 	if current.ctx.Err() == nil {
 		return current, nil
+	}
+	// Calls that waited behind an attempt share its end, or each would add its own patience.
+	if c.gaveUp.at.After(asked) {
+		return nil, c.gaveUp.err
 	}
 	if c.settings.Dropped != nil && c.alive.Err() == nil {
 		c.settings.Dropped()
@@ -181,6 +191,7 @@ func (c *Client) connected(ctx context.Context) (*link, error) {
 			return next, nil
 		}
 		if !errors.Is(err, Unreachable) && !errors.Is(err, Busy) || time.Now().After(deadline) {
+			c.gaveUp.at, c.gaveUp.err = time.Now(), err
 			return nil, err
 		}
 	}

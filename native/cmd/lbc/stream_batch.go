@@ -55,6 +55,9 @@ func (s *streamer) answerTogether(ctx context.Context, requests []streamRequest)
 		}
 	}
 	cohort, fields, err := s.predict(ctx, streamRequest{data: data, isTable: true}, &console{out: io.Discard})
+	if err != nil && failure(err).Retry {
+		return slices.Repeat([][]byte{failure(err).line()}, len(requests))
+	}
 	if err != nil || len(cohort.Rows.Order) != len(requests) {
 		return nil
 	}

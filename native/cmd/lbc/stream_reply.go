@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"lbc/bridge"
 	"lbc/shared/binned"
 	"lbc/shared/card"
 	"lbc/shared/effects"
@@ -37,6 +38,12 @@ type streamReply struct {
 	Answer  map[string]any `json:"answer,omitempty"`
 	Notices []string       `json:"notices,omitempty"`
 	Error   string         `json:"error,omitempty"`
+	// Retry marks an Error that is the server's, and not the patient's.
+	Retry bool `json:"retry,omitempty"`
+}
+
+func failure(err error) streamReply {
+	return streamReply{Error: printable(err.Error()), Retry: errors.Is(err, bridge.Unreachable) || errors.Is(err, bridge.Busy)}
 }
 
 func (r streamReply) line() []byte {
@@ -63,7 +70,7 @@ func (s *streamer) answer(ctx context.Context, request streamRequest) []byte {
 	)
 	_, fields, err := s.predict(ctx, request, &console{out: &said})
 	if err != nil {
-		reply.Error = printable(err.Error())
+		reply = failure(err)
 	}
 	for line := range strings.Lines(said.String()) {
 		reply.Notices = append(reply.Notices, strings.TrimPrefix(strings.TrimSpace(line), "Note: "))

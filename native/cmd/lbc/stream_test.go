@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"lbc/bridge"
 	"testing/iotest"
 )
 
@@ -143,6 +145,12 @@ func TestStreamedPatientsGetTheirOwnJoinedResults(t *testing.T) {
 		if got.Error != "" || got.Answer["p_yes"] != want[i].Answer["p_yes"] {
 			t.Errorf("patient %d got %+v, want %+v", i, got, want[i])
 		}
+	}
+}
+
+func TestOnlyTheServersFailuresAreWorthRetrying(t *testing.T) {
+	if !failure(fmt.Errorf("predict: %w", bridge.Unreachable.Errorf("gone"))).Retry || failure(bridge.Invalid.Errorf("bad row")).Retry {
+		t.Error("an outage is not told from a refusal")
 	}
 }
 
