@@ -18,16 +18,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._client import Client
 from ._frames import encode
-from ._options import Options, as_flags, snapshot
+from ._options import Options, as_flags, merged, snapshot
 from ._process import Error, notify, run
 from ._stored import Stored, StoredClient, kept_open
 
 Location = str | os.PathLike[str]
-WHOSE_TABLES = (
-    "the model was trained with joined tables, in which another site's IDs would find the wrong patients: "
-    "give these rows' own files as join=, or join=[] for none, "
-    "or fit with reuse_joins=True if training's files hold these patients too"
-)
+# At another site, training's joined files would find the wrong patients, and its corrections spoil right values.
+SITES_OWN = frozenset({"join", "recode", "convert"})
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -44,7 +41,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     judge, method, model : as the flags of `lbc train`.
     random_state : the seed. None is lbc's own, so fitting is repeatable.
     options : any other flags of `lbc train`, as in {"time": "days", "horizon": [365, 730]}.
-    reuse_joins : look later rows up in the files of options["join"] too, as cross-validation needs.
+    same_site : give later rows the options join, recode and convert too, as cross-validation needs.
 
     Attributes
     ----------
@@ -68,7 +65,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         model: Location | None = None,
         random_state: Any = None,
         options: Options | None = None,
-        reuse_joins: bool = False,
+        same_site: bool = False,
     ) -> None:
         self.question = question
         self.positive = positive
@@ -82,7 +79,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.model = model
         self.random_state = random_state
         self.options = options
-        self.reuse_joins = reuse_joins
+        self.same_site = same_site
 
     def fit(self, X: Any, y: Any) -> Self:
         """Train, as `lbc train` does. The outcome takes y's name, if it has one."""
@@ -110,9 +107,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.held_out_, self._target = trained["held_out"], trained["target"]["name"]
         # The model remembers its effects, and its judge unless that is at an endpoint.
         remembered = {"effects", "save-settings"} | (set() if "judge-url" in options else {"judge"})
-        training_only = remembered if self.reuse_joins else remembered | {"join"}
+        self._undecided = set() if self.same_site else {name for name in SITES_OWN if options.get(name)}
+        training_only = remembered | self._undecided
         self._options = {name: value for name, value in options.items() if name not in training_only}
-        self._stored, self._is_joined = Stored(files, self._options), bool(options.get("join"))
+        self._stored = Stored(files, self._options)
         return self
 
     def predict_proba(self, X: Any, **options: Any) -> np.ndarray:
@@ -147,18 +145,18 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """
         check_is_fitted(self)
         options, model = snapshot(options), Stored(self._stored.files, self._options)
-        self._check_joins(model, options)
+        self._check_site(model, options)
         flags = {**options, "use-outcomes": y is not None, "out": "-"}
         site = model.run("adapt", flags, self._table(X, y, {**self._options, **options}))
         options.pop("effects", None)
-        self._stored = Stored(model.files, {**self._options, **options, "site": site})
+        self._stored = Stored(model.files, merged(self._options, {**options, "site": site}))
         return self
 
     def evaluate(self, X: Any, y: Any, **options: Any) -> dict[str, Any]:
         """Return the figures and the verdict of `lbc evaluate`. report="report.html" also writes its report."""
         check_is_fitted(self)
         options = snapshot(options)
-        self._check_joins(self._stored, options)
+        self._check_site(self._stored, options)
         table = self._table(X, _labels(X, y, gaps=True), {**self._stored.options, **options})
         return json.loads(self._stored.run("evaluate", {**options, "json": True}, table))
 
@@ -200,7 +198,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         loaded = cls(card["schema"]["question"], positive=target.get("positive"), options=options or None)
         loaded._class_names, loaded._target = sorted(target["classes"]), target["name"]
         loaded.classes_, loaded.held_out_ = np.array(loaded._class_names, dtype=object), card["training"]["held_out"]
-        loaded._options, loaded._stored, loaded._is_joined = options, stored, False
+        loaded._options, loaded._stored, loaded._undecided = options, stored, set()
         return loaded
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -212,7 +210,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _training_options(self) -> Options:
-        named = {name: getattr(self, name) for name in Classifier._get_param_names() if name != "reuse_joins"}
+        named = {name: getattr(self, name) for name in Classifier._get_param_names() if name != "same_site"}
         others, seed = snapshot(named.pop("options") or {}), named.pop("random_state")
         if seed is not None and not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
@@ -225,6 +223,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if not isinstance(X, pd.DataFrame) and hasattr(X, "to_pandas"):
             X = X.to_pandas()
         is_frame = isinstance(X, pd.DataFrame)
+        if is_frame and list(X.columns) != list(range(X.shape[1])):
+            X = X.set_axis([_name(label) for label in X.columns], axis="columns")
         if not is_frame:
             # NumPy would turn a list's numbers into text, if it holds any.
             X = check_array(X, dtype=object if isinstance(X, list) else None, ensure_all_finite=False, estimator=self)
@@ -242,16 +242,24 @@ class Classifier(ClassifierMixin, BaseEstimator):
             frame = _with_outcome(frame, options.get("target", self._target), _labels(X, y, gaps=True))
         return encode(frame, options.get("id"))
 
-    def _check_joins(self, stored: Stored, options: Options) -> None:
-        if self._is_joined and "join" not in stored.options | snapshot(options):
-            raise Error(WHOSE_TABLES)
+    def _check_site(self, stored: Stored, options: Options) -> None:
+        for name in sorted(self._undecided - stored.options.keys() - snapshot(options).keys()):
+            raise Error(
+                f"the model was fitted with {name}=, which would be wrong for another site's rows: "
+                f"give these rows' own, or {name}=[] for none, or fit with same_site=True if they are from training's site"
+            )
 
     def _client(self, options: Options) -> Client:
-        self._check_joins(self._stored, options)
+        self._check_site(self._stored, options)
         # A joined file may have gained patients since the last call.
         if options or "join" in self._stored.options:
-            return StoredClient(self._stored, {**self._stored.options_for("stream"), **snapshot(options)})
+            return StoredClient(self._stored, merged(self._stored.options_for("stream"), snapshot(options)))
         return kept_open(self._stored)
+
+
+def _name(label: Any) -> str:
+    """A pivot names columns by their codes, and an aggregation by pairs."""
+    return " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)
 
 
 def _labels(X: Any, y: Any, gaps: bool = False) -> np.ndarray:

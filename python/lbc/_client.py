@@ -7,6 +7,7 @@ import json
 import os
 import tempfile
 import threading
+import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -37,18 +38,20 @@ class Client:
         self._model, self._token = os.fspath(model) if server else os.path.abspath(model), token
         self._options = snapshot({"server": server, **options})
         self._turn = threading.RLock()
+        _clients.add(self)
         self._start()
 
     def predict(self, patient: Mapping[str, Any]) -> Answer:
         """Return `prediction`, each `p_CLASS` and `warnings` for one patient, given by column."""
-        return self._receive(self._send([_line(patient)])[0])["answer"]
+        return self._receive(self._send_patients([_line(patient)])[0])["answer"]
 
     def stream(
         self, patients: Iterable[Mapping[str, Any]], *, ahead: int = 64, return_errors: bool = False
     ) -> Iterator[Answer | Error]:
         """Yield predict's answers in order, with up to `ahead` patients under way.
 
-        With return_errors, a patient whom lbc refuses yields the Error, and the stream goes on.
+        With return_errors, a patient whom lbc refuses yields the Error, and the stream goes on. If taking
+        the next patient fails, those who were taken are answered first.
         """
         if hasattr(patients, "columns"):
             raise TypeError("give a data frame to predict_frame, or stream its to_dict('records')")
@@ -59,18 +62,26 @@ class Client:
             try:
                 return self._receive(slot)["answer"]
             except Error as error:
-                if return_errors and slot:
+                if return_errors and slot and not json.loads(slot[0]).get("retry"):
                     return error
                 raise
 
         # lbc is far quicker with patients who arrive together.
         remaining, step = iter(patients), max(1, min(ahead, MOST_AHEAD) // 2)
-        while lines := [_line(patient) for patient in itertools.islice(remaining, step)]:
-            slots += self._send(lines)
-            while slots and len(slots) + step > ahead:
+        failure, is_over = None, False
+        while not is_over:
+            taken = []
+            try:
+                for patient in itertools.islice(remaining, step):
+                    taken.append(_line(patient))
+            except Exception as error:  # noqa: BLE001 (it is raised below)
+                failure = error
+            slots += self._send_patients(taken)
+            is_over = len(taken) < step
+            while slots and (is_over or len(slots) + step > ahead):
                 yield next_answer()
-        while slots:
-            yield next_answer()
+        if failure:
+            raise failure
 
     def predict_frame(self, frame: "pd.DataFrame") -> "pd.DataFrame":
         """Predict a cohort as `lbc predict` does, with its checks of units and codes. The index is kept."""
@@ -105,12 +116,17 @@ class Client:
         # lbc has read its files once it greets.
         with tempfile.TemporaryDirectory(prefix="lbc-") as folder:
             arguments = ["stream", *as_flags(self._options, folder), "--", self._model_argument(Path(folder))]
-            self._process = Process(arguments, self._token)
+            self._process = Process(arguments, self._token, outlasts_ctrl_c=True)
             slot: list[bytes] = []
             self._waiting = collections.deque([slot])
             greeting = self._receive(slot)
         self.columns: list[str] = greeting["columns"]
         self.classes: list[str] = greeting["target"]["classes"]
+
+    def _send_patients(self, lines: list[bytes | Error]) -> list[list[bytes]]:
+        """A patient who cannot be written down is refused in turn, as lbc would."""
+        sent = iter(self._send([line for line in lines if isinstance(line, bytes)]))
+        return [next(sent) if isinstance(line, bytes) else [json_line({"error": str(line)})] for line in lines]
 
     def _send(self, requests: list[bytes]) -> list[list[bytes]]:
         """Return the slots that the replies will be put in, whoever reads them."""
@@ -158,5 +174,24 @@ class Client:
             raise
 
 
-def _line(patient: Mapping[str, Any]) -> bytes:
-    return json_line(nested(dict(patient)))
+def _line(patient: Mapping[str, Any]) -> bytes | Error:
+    cells = {}
+    for name, value in dict(patient).items():
+        try:
+            cells[str(name)] = nested(value)
+        except TypeError as error:
+            return Error(f"column {name!r}: {error}")
+    return json_line(cells)
+
+
+_clients: weakref.WeakSet[Client] = weakref.WeakSet()
+
+
+def _renew_turns() -> None:
+    """A fork copies a lock, but not the thread that holds it."""
+    for client in _clients:
+        client._turn = threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_turns)

@@ -13,6 +13,13 @@ Options = dict[str, Any]
 DOCUMENTS = ("dictionary", "effects", "settings", "site")
 # The command line reads these as a line of CSV.
 LISTS = ("exclude", "keep", "accept", "flip", "off", "level-words")
+# These name columns, so a later one adds to an earlier one.
+BY_COLUMN = ("exclude", "keep", "accept", "rename", "recode", "convert", "missing")
+
+
+def merged(earlier: Options, later: Options) -> Options:
+    both = {name: [earlier[name], later[name]] for name in BY_COLUMN if name in earlier and name in later}
+    return {**earlier, **later, **both}
 
 
 def snapshot(options: Mapping[str, Any]) -> Options:

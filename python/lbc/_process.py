@@ -39,10 +39,17 @@ def notify(notices: Iterable[str]) -> None:
 class Process:
     """A running lbc. It ends with this object, at the latest."""
 
-    def __init__(self, arguments: list[str], token: str | None = None) -> None:
+    def __init__(self, arguments: list[str], token: str | None = None, outlasts_ctrl_c: bool = False) -> None:
         environment = None if token is None else {**os.environ, "LBC_TOKEN": token}
         pipe = subprocess.PIPE
-        self._child = subprocess.Popen([PROGRAM, *arguments], stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+        self._child = subprocess.Popen(
+            [PROGRAM, *arguments],
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            env=environment,
+            start_new_session=outlasts_ctrl_c,
+        )
         assert self._child.stdin and self._child.stdout
         self.input, self.output, self._parent = self._child.stdin, self._child.stdout, os.getpid()
         self._notices: list[str] = []

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ._client import Client
-from ._options import Options, as_flags
+from ._options import Options, as_flags, merged
 from ._process import flags_of, run
 
 FILES = ("model.json", "adapter_config.json", "adapter_model.safetensors")
@@ -40,7 +40,7 @@ class Stored:
 
     def run(self, command: str, options: Options, table: bytes = b"") -> bytes:
         with tempfile.TemporaryDirectory(prefix="lbc-") as folder:
-            flags = as_flags({**self.options_for(command), **options}, folder)
+            flags = as_flags(merged(self.options_for(command), options), folder)
             return run([command, *flags, self.write(Path(folder, "model")), *(["-"] if table else [])], table)
 
 

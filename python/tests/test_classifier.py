@@ -86,11 +86,32 @@ def test_follow_up_and_joined_tables_pass_through(desk):
     assert_allclose(model.predict_frame(X, join=labs)[expected.columns], expected, rtol=0, atol=ROUNDING)
     # Another site may have the same columns and number its patients alike.
     for call in (model.predict, model.adapt, lambda X: model.evaluate(X, desk.y)):
-        with pytest.raises(lbc.Error, match="wrong patients"):
+        with pytest.raises(lbc.Error, match="fitted with join="):
             call(X)
-    reusing = clone(model).set_params(reuse_joins=True).fit(followed, desk.y)
+    reusing = clone(model).set_params(same_site=True).fit(followed, desk.y)
     assert_allclose(reusing.predict_proba(X)[:, 1], expected["risk_365"], rtol=0, atol=ROUNDING)
     assert model.adapt(desk.site, join=[]).predict_proba(desk.site[:1]).shape == (1, 2)
+
+
+def test_trainings_corrections_reach_only_its_own_site(desk):
+    swapped = desk.X.assign(sex=desk.X["sex"].map({"male": "female", "female": "male"}), age=desk.X["age"] / 2)
+    mend = {"recode": {"sex": {"male": "female", "female": "male"}}, "convert": {"age": 2}}
+    model = small(options=mend).fit(swapped, desk.y)
+    with pytest.raises(lbc.Error, match="fitted with convert="):
+        model.predict(desk.X)
+    expected = model.predict_proba(desk.X, recode=[], convert=[])
+    reusing = clone(model).set_params(same_site=True).fit(swapped, desk.y)
+    assert_allclose(reusing.predict_proba(swapped), expected)
+    quartered = swapped.assign(cholesterol=swapped["cholesterol"] / 4)
+    assert_allclose(reusing.predict_proba(quartered, convert={"cholesterol": 4}), expected)
+    assert_allclose(reusing.adapt(quartered, convert={"cholesterol": 4}).predict_proba(quartered), expected)
+
+
+@pytest.mark.parametrize("names", [[50912, 50813], [("age", "max"), ("cholesterol", "min")]])
+def test_columns_go_by_names_that_are_not_text(desk, names):
+    X = desk.X[["age", "cholesterol"]].set_axis(pd.Index(names), axis="columns")
+    model = small().fit(X, desk.y)
+    assert_allclose(model.predict_proba(X.iloc[:, ::-1]), model.predict_proba(X))
 
 
 def test_a_sites_outcomes_may_have_gaps(desk):
@@ -217,7 +238,6 @@ def test_mistakes_are_named(desk):
         (ValueError, "repeated", lambda: fitted.predict(X[["age", "age"]])),
         (ValueError, "empty", lambda: fitted.predict(X[:0])),
         (ValueError, "expecting 7 features", lambda: fitted.predict(pd.DataFrame(np.ones((2, 3))))),
-        (TypeError, "string names", lambda: small().fit(X.rename(columns={"age": 1}), y)),
         (TypeError, "'stay': a duration", lambda: fitted.predict(X.assign(stay=pd.Timedelta(days=2)))),
         (TypeError, "give a path", lambda: fitted.predict(X, join=X)),
     ]:

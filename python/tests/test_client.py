@@ -1,7 +1,10 @@
+import datetime
 import itertools
 import os
+import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -51,9 +54,16 @@ def test_nobody_gets_anothers_answer(desk, client, monkeypatch):
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork")
 def test_a_forked_worker_leaves_its_parents_process_alone(desk, client):
     patient, process = desk.site.iloc[0], client._process
+    busy = threading.Thread(target=client._turn.acquire)
+    busy.start()
+    busy.join()
     if not (worker := os.fork()):
+        signal.alarm(60)
         os._exit(client.predict(patient)["id"] != patient["patient_id"] or client._process is process)
     assert os.waitpid(worker, 0)[1] == 0
+    client._turn = threading.RLock()
+    # Nor does the terminal's Ctrl-C reach it.
+    assert os.getpgid(process._child.pid) != os.getpgrp()
     assert client.predict(patient)["id"] == patient["patient_id"] and client._process is process
 
 
@@ -67,6 +77,26 @@ def test_errors_are_exceptions(desk, client, server):
         lbc.Client("heart", server, token="wrong")
     with pytest.raises(lbc.Error, match="lungs"):
         lbc.Client("lungs", server, token="secret")
+
+
+def test_a_stream_answers_whom_it_has_taken(desk, client, monkeypatch):
+    patients = desk.site[:40].to_dict("records")
+
+    def failing():
+        yield from patients
+        raise OSError("the feed broke")
+
+    answered = []
+    with pytest.raises(OSError, match="the feed broke"):
+        for answer in client.stream(failing()):
+            answered.append(answer["id"])
+    assert answered == [patient["patient_id"] for patient in patients]
+    odd = {**patients[1], "stay": datetime.timedelta(days=2)}
+    first, refusal, last = client.stream([patients[0], odd, patients[2]], return_errors=True)
+    assert (first["id"], last["id"]) == (answered[0], answered[2]) and "'stay': a duration" in str(refusal)
+    monkeypatch.setattr(client, "_send", lambda lines: [[b'{"error": "no server", "retry": true}'] for _ in lines])
+    with pytest.raises(lbc.Error, match="no server"):
+        next(client.stream(patients, return_errors=True))
 
 
 def test_a_client_needs_no_pandas_and_ends_cleanly(desk):
