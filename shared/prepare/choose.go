@@ -38,7 +38,7 @@ func (s *Source) choose(settings Settings, model *card.Model, site *card.Site) (
 	if err := settings.Check(); err != nil {
 		return nil, err
 	}
-	made := s.shape(settings, model)
+	made := s.shape(settings, model, site)
 	if s = made.Source; made.err != nil {
 		return nil, made.err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"lbc/shared/binned"
 	"lbc/shared/internal/vocabulary"
+	"lbc/shared/privacy"
 )
 
 // screenItems holds back the columns whose names were cells of a long table, as it would those cells: what
@@ -29,7 +30,7 @@ func (s *screened) screenItems() {
 		s.log.note(rareItems(rare))
 	}
 	for i, ordinary := range vocabulary.Ordinary("", names) {
-		if !ordinary {
+		if !ordinary || privacy.HoldsContact(listed[i].name) {
 			s.log.leaveOut(listed[i], unfamiliarItem(listed[i]))
 		}
 	}

@@ -21,7 +21,10 @@ func prescribed(main sheet, every map[string]int) sheet {
 
 func TestNamesFromCellsAreScreenedAsCellsAre(t *testing.T) {
 	_, main, results := stored(patients(200, 1), "cholesterol")
-	drugs := prescribed(main, map[string]int{"Warfarin": 3, "OxyCODONE": 4, "Dolutegravir": 23, "Own supply from Margaret Okonkwo": 500, "Mixture of Dr Okonkwo": 5})
+	drugs := prescribed(main, map[string]int{
+		"Warfarin": 3, "OxyCODONE": 4, "Dolutegravir": 23, "Own supply from Margaret Okonkwo": 500,
+		"Mixture of Dr Okonkwo": 5, "Heparin (call 07700 900123)": 6, "Trial kit 2023-04-17": 7, "Study drug per Dr Brown": 8,
+	})
 	for range 12 {
 		drugs = append(drugs, []string{"P0001", "Lithium", "5"})
 	}
@@ -31,7 +34,7 @@ func TestNamesFromCellsAreScreenedAsCellsAre(t *testing.T) {
 	adapted, err := source.ForModel(modelOf(main.train(t, atAdmission)), nil, Settings{})
 	for _, text := range []string{string(sent(t, trained, trainingErr)), string(sent(t, adapted, err))} {
 		wantText(t, text, "Warfarin", "OxyCODONE", "cholesterol")
-		for _, secret := range []string{"dolutegravir", "okonkwo", "lithium", "templewick"} {
+		for _, secret := range []string{"dolutegravir", "okonkwo", "lithium", "templewick", "07700", "2023-04", "brown"} {
 			if strings.Contains(strings.ToLower(text), secret) {
 				t.Errorf("%s is sent", secret)
 			}

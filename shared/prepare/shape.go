@@ -23,7 +23,7 @@ type shaped struct {
 
 // shape follows the settings' recipe, laid over the model's. It does the work again only when a choice
 // that bears on it has changed.
-func (s *Source) shape(settings Settings, model *card.Model) shaped {
+func (s *Source) shape(settings Settings, model *card.Model, site *card.Site) shaped {
 	if s.form || s.settled {
 		return shaped{Source: s}
 	}
@@ -47,7 +47,7 @@ func (s *Source) shape(settings Settings, model *card.Model) shaped {
 		plan.Outcomes = append(plan.Outcomes, settings.Time)
 	}
 	if len(s.joined) > 0 || plan.Layout == recipe.Long {
-		plan.Rename, plan.Items = settings.pooling(), settings.items()
+		plan.Rename, plan.Items, plan.Known = settings.pooling(), settings.items(), knownColumns(model, site)
 	}
 	plan.Leave = s.holdingCodes(plan.Leave)
 	keep := s.holdingCodes(settings.Keep)
@@ -60,7 +60,7 @@ func (s *Source) shape(settings Settings, model *card.Model) shaped {
 			made.Source, made.err = newSource(t)
 		}
 		return made
-	}, plan.Recipe, plan.Key, plan.Centre, plan.Zone, plan.Outcomes, plan.Leave, plan.Rename, plan.Items, keep)
+	}, plan.Recipe, plan.Key, plan.Centre, plan.Zone, plan.Outcomes, plan.Leave, plan.Rename, plan.Items, plan.Known, keep)
 }
 
 // pooling returns the renames that may pool two spellings of a test. One whose values need changing cannot be.
@@ -83,6 +83,18 @@ func (s Settings) items() map[string]string {
 		}
 	}
 	return kinds
+}
+
+// knownColumns is a Plan's Known.
+func knownColumns(model *card.Model, site *card.Site) map[string]bool {
+	if model == nil {
+		return nil
+	}
+	known := map[string]bool{}
+	for _, column := range model.SchemaAt(site).Columns {
+		known[table.HeaderKey(column.Name)] = column.Kind == binned.Category && levelOf(&column, table.KeyYes) >= 0
+	}
+	return known
 }
 
 // holdingCodes returns those of the named columns that hold diagnoses. Choices about others change no shape.
@@ -120,8 +132,8 @@ func (s *Source) leakingCodes(target string, keep []string) (names []string) {
 
 // AsShaped returns the source with the rows and columns that the model is given, joined ones included. Other
 // settings no longer change them.
-func (s *Source) AsShaped(model *card.Model, settings Settings) (*Source, error) {
-	made := s.shape(settings, model)
+func (s *Source) AsShaped(model *card.Model, site *card.Site, settings Settings) (*Source, error) {
+	made := s.shape(settings, model, site)
 	if made.err != nil {
 		return nil, made.err
 	}

@@ -70,7 +70,7 @@ func rareItems(count int) Notice {
 }
 
 func unfamiliarItem(c *choice) omission {
-	return omission{Identifier, "its name is not in the vocabulary, and could be a person's", []Way{keepWay("keep it if it names nobody", c.Name)}}
+	return omission{Identifier, "its name is not in the vocabulary, and could identify somebody", []Way{keepWay("keep it if it names nobody", c.Name)}}
 }
 
 func unknownWhenPredicting(c *choice, reason string) omission {

@@ -29,7 +29,7 @@ var cellPatterns = []struct {
 	{NationalIDs, 9, "- ", regexp.MustCompile(`\b\d{3}[- ]\d{2}[- ]\d{4}\b|\b\d{6}-\d{7}\b`)},
 	{Dates, 4, "-/.", regexp.MustCompile(`\b(19|20)\d\d[-/.]\d\d?[-/.]\d\d?|\b\d\d?[-/.]\d\d?[-/.](19|20)\d\d\b`)},
 	{Dates, 3, " -", regexp.MustCompile(`\b\d\d?[ -]` + monthPattern + `[ ,-]+\d\d|\b` + monthPattern + ` \d\d?(st|nd|rd|th)?,? \d{4}`)},
-	{PhoneNumbers, 7, "-. +", regexp.MustCompile(`\+\d[\d ().-]{7,}\d|\(\d{2,5}\) ?\d{3,4}[-. ]?\d{3,4}|\b\d{2,4}[-. ]\d{3,4}[-. ]\d{4}\b|\b0\d{1,4}[-. /]\d[\d .-]{5,}\d|^[2-9]\d\d-\d{3}[1-9]$`)},
+	{PhoneNumbers, 7, "-. +", regexp.MustCompile(`\+\d[\d ().-]{7,}\d|\(\d{2,5}\) ?\d{3,4}[-. ]?\d{3,4}|\b\d{2,4}[-. ]\d{3,4}[-. ]\d{4}\b|\b0\d{1,4}[-. /]\d[\d .-]{5,}\d|\b0\d{4}[- ]\d{6}\b|^[2-9]\d\d-\d{3}[1-9]$`)},
 	{Addresses, 1, " ", regexp.MustCompile(`\b\d+[a-z]?,? (\w+ ){0,2}(\pL{3,}|\d+(st|nd|rd|th)) ` + streetPattern + `\b\.?(,|$| (apt|suite|unit|[nsew]{1,2})\b)|\bp\.? ?o\.? box \d|(stra(ss|ß)e|str\.|weg|gasse|straat) \d|\b(rue|calle|avenida) \pL+.* \d|\d,? rue `)},
 	{Addresses, 2, " -", regexp.MustCompile(`\b[a-z]{1,2}\d[a-z\d]? \d[abd-hjlnp-uw-z]{2}$|^[a-z]\d[a-z] \d[a-z]\d$|\b\d{5}-\d{4}\b|, [a-z]{2} \d{5}\b`)},
 	{Addresses, 10, ".", regexp.MustCompile(`\d\.\d{4,}[,; ]+-?\d{1,3}\.\d{4,}`)},
@@ -60,6 +60,12 @@ func identifierIn(cell string) Identifier {
 		return RecordNumbers
 	}
 	return ""
+}
+
+// HoldsContact reports an identifier such as a date or a phone number in the name of a thing, whose long number is a code.
+func HoldsContact(name string) bool {
+	kind := identifierIn(name)
+	return kind != "" && kind != RecordNumbers
 }
 
 var decimalNumber = regexp.MustCompile(`^-?\d*[.,]\d+$`)

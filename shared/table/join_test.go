@@ -91,11 +91,11 @@ func TestJoinsAgreeWithASearchOfEveryResult(t *testing.T) {
 		for _, v := range visits {
 			main += fmt.Sprintf("%d,2024-01-0%d\n", v.patient, v.day)
 		}
-		parts, cuts := slices.Repeat([]string{long}, 3), rapid.SliceOfN(rapid.IntRange(0, len(results)), 2, 2).Draw(t, "cuts")
-		for i, r := range results {
+		parts := slices.Repeat([]string{long}, 3)
+		for _, r := range results {
 			line := fmt.Sprintf("%d,2024-01-0%d,x,%d\n", r.patient, r.day, r.value)
 			long += line
-			parts[count([]bool{i >= cuts[0], i >= cuts[1]}, true)] += line
+			parts[r.day%3] += line
 			wide += fmt.Sprintf("%d,%d Jan 2024,%d\n", r.patient, r.day, r.value)
 		}
 		slices.SortStableFunc(results, func(a, b row) int { return a.day - b.day })
@@ -188,7 +188,7 @@ func TestJoinsThatCannotBeMadeNameTheCause(t *testing.T) {
 		{"", "who,a\n1,x\n", "who,b\n1,1\n", "until the column that tells patients apart is named"},
 		{"admitted", admissions, "patient_id,test,value,day\n1,x,5,3\n", "one counts days or hours"},
 		{"", admissions, "a,b\n1,2\n3\n", "file 1: line 3"},
-		{"", many, "pid,drug\n", "file 1: the file has no rows of data"},
+		{"", many, "pid,drug\n", "file 1 has no rows for any of 11 patients"},
 		{"", "pid,a\n1,x\n", "a,pid\ny,1\n", "file 1 has the same headers as the main table"},
 	} {
 		_, err := shape(at(test.at), test.main, test.joined)

@@ -62,7 +62,9 @@ func (t *Table) findLongLayout(plan Plan, taken []*Column) *longLayout {
 		if l.tests, l.values, l.unit = t.headed(itemHeaders), nil, nil; l.tests == nil {
 			return nil
 		}
-		expected := slices.Contains(slices.Collect(maps.Values(plan.Items)), l.kind())
+		// One row for each patient is a wide table, unless a profile expects the list and the model wants none of its columns.
+		expected := slices.Contains(slices.Collect(maps.Values(plan.Items)), l.kind()) &&
+			!slices.ContainsFunc(rest, func(c *Column) bool { _, known := plan.Known[c.key]; return known })
 		if !expected && len(t.Columns) > len(taken)+1 && newRoster(t.Rows, taken[0]).size() == t.Rows {
 			return nil
 		}

@@ -14,9 +14,10 @@ const ItemTest = "test"
 // The origins of added columns, in the order in which they keep a name. A wide table's ends in its headers.
 const (
 	fromWide       = "1"
-	fromTests      = "2"
-	fromList       = "3"
-	fromConditions = "4"
+	fromKnownList  = "2"
+	fromTests      = "3"
+	fromList       = "4"
+	fromConditions = "5"
 )
 
 // add types the columns. A test or an item that is there already is pooled with the new one.
@@ -26,11 +27,18 @@ func (s *shaper) add(origin string, columns []*Column) error {
 		renamed[HeaderKey(header)] = strings.TrimSpace(name)
 	}
 	setKinds(columns, s.Rows)
+	var pooled []*Column
 	for _, c := range columns {
 		c.key, c.origin = HeaderKey(c.Name), origin
 		name := cmp.Or(renamed[c.key], c.Name)
+		if c.IsListed() && s.plan.Known[HeaderKey(name)] {
+			c.origin = fromKnownList + c.Item
+		}
 		item := [2]string{c.Item, HeaderKey(name)}
 		if at, taken := s.items[item]; taken {
+			if s.Columns[at].key == c.key {
+				pooled = append(pooled, c)
+			}
 			s.Columns[at] = s.pool(name, s.Columns[at], c)
 			continue
 		}
@@ -38,6 +46,9 @@ func (s *shaper) add(origin string, columns []*Column) error {
 			s.items[item] = len(s.Columns)
 		}
 		s.Columns = append(s.Columns, c)
+	}
+	if len(pooled) > 0 {
+		s.notify("%s: pooled %s with an earlier file's, such as %q.", pooled[0].table.name, counted(len(pooled), "column"), pooled[0].Name)
 	}
 	return s.checkRoom(0)
 }
@@ -64,6 +75,10 @@ func (s *shaper) pool(name string, earlier, later *Column) *Column {
 	}
 	table.pointInDoubt = table.pointInDoubt || later.table.pointInDoubt
 	prefer, fault := preference(s.plan.Pick, results, both.picked)
+	// Results of one time go by their text, since the order of the files must not count.
+	slices.SortFunc(results, func(a, b result) int {
+		return cmp.Or(cmp.Compare(a.patient, b.patient), strings.Compare(both.Text(int(a.row)), both.Text(int(b.row))))
+	})
 	rows := rowByRow(s.Rows).choose(results, 0, prefer)
 	for row := range rows {
 		if rows[row] == absent { // In a list, the first says no.

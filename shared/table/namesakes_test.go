@@ -22,6 +22,33 @@ func TestTheOrderOfJoinedFilesChangesNoName(t *testing.T) {
 	}
 }
 
+func TestAModelsDrugKeepsItsNameBesideATestOfItsLevel(t *testing.T) {
+	shaped := mustShape(t, Plan{Known: map[string]bool{"digoxin": true}}, twoPatients, "pid,test,value\n2,Digoxin,1.2\n", "pid,drug\n1,Digoxin\n")
+	wantEqual(t, after(shaped, 2), "Digoxin (2): [NaN 1.2]\nDigoxin: yes|no")
+}
+
+func TestAnExpectedListIsToldFromAWideTableThatTheModelKnows(t *testing.T) {
+	plan := Plan{Known: map[string]bool{"asa": false, "biopsy": true}, Items: map[string]string{"biopsy": "procedure"}}
+	shaped := mustShape(t, plan, twoPatients, "pid,procedure,asa\n1,hip,3\n", "pid,procedure,room\n2,biopsy,4\n")
+	wantEqual(t, after(shaped, 2), "procedure: hip|\nasa: [3 NaN]\nbiopsy: no|yes")
+}
+
+func TestResultsOfOneTimeArePooledInAnyOrder(t *testing.T) {
+	const laboratory, gas = "pid,test,value\n1,Lactate,1.5\n2,Lactate,4\n", "pid,test,value\n1,Lactate,2.5\n2,Lactate,3\n"
+	for _, pick := range []string{recipe.Last, recipe.First, recipe.Highest} {
+		plan := Plan{Recipe: recipe.Recipe{Pick: pick}}
+		wantEqual(t, after(mustShape(t, plan, twoPatients, laboratory, gas), 2), after(mustShape(t, plan, twoPatients, gas, laboratory), 2))
+	}
+}
+
+func TestAFindingIsAboveANegativeResult(t *testing.T) {
+	const cultures = "pid,test,value\n1,culture,negative\n1,culture,positive\n2,culture,positive\n2,culture,negative\n"
+	for pick, want := range map[string]string{recipe.Highest: "positive positive", recipe.Lowest: "negative negative"} {
+		c := mustShape(t, Plan{Recipe: recipe.Recipe{Pick: pick}}, twoPatients, cultures).Column("culture")
+		wantEqual(t, c.Text(0)+" "+c.Text(1), want)
+	}
+}
+
 func TestSpellingsArePooledByARenameAndUnitsMustAgree(t *testing.T) {
 	const results = "pid,day,test,value,unit\n1,-2,Lactate,1.5,mmol/L\n1,-1,Lactate POC,4,mmol/L\n2,-2,Lactate POC,3,\n2,-1,Lactate,2,mmol/L\n"
 	plan := at("0")

@@ -188,7 +188,7 @@ func (r *roster) match(other *Table, columns ...*Column) (patients []int32, stra
 			"export the key as text in both tables", other.name, counted(near, "patient"), columns[0].Name, line)
 	case strangers < other.Rows || len(found) < tooManyForChance:
 	case other.isEmpty():
-		err = fmt.Errorf("%s: %w", other.name, errNoRows)
+		err = fmt.Errorf("%s has no rows for any of %s: check that the export finished, or leave the table out", other.name, counted(len(found), "patient"))
 	default:
 		err = fmt.Errorf("%s: none of the keys in column %q matches a patient of the main table: check that both use the same ID", other.name, columns[0].Name)
 	}

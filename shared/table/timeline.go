@@ -88,7 +88,8 @@ func preference(pick string, results []result, read func(rows []int32) *Column) 
 	for i, r := range results {
 		rows[i] = r.row
 	}
-	numbers, err := read(rows).Numbers()
+	column := read(rows)
+	numbers, err := column.Numbers()
 	if err != nil {
 		return preferLast, err
 	}
@@ -96,11 +97,14 @@ func preference(pick string, results []result, read func(rows []int32) *Column) 
 	if pick == recipe.Lowest {
 		side = -1
 	}
-	// ">60" is above 60, and what cannot be read is below everything.
+	// ">60" is above 60. A word such as "positive" gives way to any number, and is above "negative".
 	height := func(r result) (value, beyond float64) {
 		i, _ := slices.BinarySearch(rows, r.row)
 		if numbers.Censored != nil {
 			beyond = side * float64(numbers.Censored[i])
+		}
+		if beyond < 0 && isUndetected(column.Text(i)) {
+			return math.NaN(), beyond
 		}
 		return side * numbers.Values[i], beyond
 	}

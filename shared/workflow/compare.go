@@ -18,7 +18,7 @@ func (c *Cohort) score(name string) (*report.Score, error) {
 		return nil, errors.New("a comparison needs the score's exact values, which a prepared table lacks: use the original table")
 	}
 	settings := c.Settings.At(c.Site)
-	source, err := c.Source.AsShaped(c.Model.Card(), settings)
+	source, err := c.Source.AsShaped(c.Model.Card(), c.Site, settings)
 	if err != nil {
 		return nil, err
 	}

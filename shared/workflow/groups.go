@@ -36,7 +36,7 @@ func (c *Cohort) groups(name string) (*binned.Table, error) {
 		return nil, nil
 	}
 	settings := c.Settings.At(c.Site)
-	source, err := c.Source.AsShaped(c.Model.Card(), settings)
+	source, err := c.Source.AsShaped(c.Model.Card(), c.Site, settings)
 	if err != nil {
 		return nil, err
 	}

@@ -200,3 +200,11 @@ func TestControlCharactersDoNotReachTheTerminal(t *testing.T) {
 		t.Errorf("printable = %q", got)
 	}
 }
+
+func TestSavedSettingsAskForTheirJoinedTables(t *testing.T) {
+	d := newDesk(t)
+	d.write("results.csv", "patient_id,test,value\nSYNTHETIC-A0001,sodium,140\n")
+	d.ok("preview hospital_a.csv --join results.csv --save-settings choices.json")
+	d.ok("preview hospital_a.csv --join results.csv --settings choices.json")
+	d.refused("preview hospital_a.csv --settings choices.json", "results.csv")
+}

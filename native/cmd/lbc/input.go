@@ -46,10 +46,6 @@ func (t *tableFlags) read(command *cobra.Command, path string, console *console)
 	if in.settings, err = t.settings(); err != nil {
 		return nil, err
 	}
-	if chosen := in.settings; t.saveTo != "" {
-		// Choices that fail must not replace ones that worked.
-		command.PostRunE = func(*cobra.Command, []string) error { return writeJSON(command.OutOrStdout(), t.saveTo, chosen) }
-	}
 	if in.data, err = readTable(command, path); err != nil {
 		return nil, err
 	}
@@ -69,6 +65,10 @@ func (t *tableFlags) read(command *cobra.Command, path string, console *console)
 		// Names for these files replace those of the settings file, whose number still counts.
 		in.settings.Joined = slices.Replace(slices.Clone(in.settings.Joined), i, min(i+1, len(in.settings.Joined)), filepath.Base(t.join[i]))
 		in.joined = append(in.joined, data)
+	}
+	if chosen := in.settings; t.saveTo != "" {
+		// Choices that fail must not replace ones that worked.
+		command.PostRunE = func(*cobra.Command, []string) error { return writeJSON(command.OutOrStdout(), t.saveTo, chosen) }
 	}
 	if in.prepared, err = binned.Parse(in.data); err != nil || in.prepared == nil {
 		return in, err

@@ -62,6 +62,7 @@ func openStudyCommand() *cobra.Command {
 		})
 	table.addQuestion(command.Flags())
 	table.addHorizons(command.Flags())
+	table.addMatching(command.Flags())
 	table.add(command.Flags())
 	return command
 }

@@ -46,7 +46,9 @@ var terms = sync.OnceValue(func() map[string][]string {
 var (
 	// personWords lead up to a name. Like fillers, they say nothing for the words beside them.
 	personWords = strings.Fields(`dr drs doctor mr mrs ms mx miss sir madam prof professor nurse sister team firm by seen care of`)
-	fillers     = strings.Fields(`and or the a an in at to for with from on de la le van von der ward unit clinic locum consultant st nd rd th`)
+	// titles make a name of a word that can be one, whatever else is said.
+	titles  = strings.Fields(`dr mr mrs miss prof`)
+	fillers = strings.Fields(`and or the a an in at to for with from on de la le van von der ward unit clinic locum consultant st nd rd th`)
 	// workplace is where somebody works, and so no reason to take the word beside it for no name.
 	workplace = regexp.MustCompile(`(olog(y|ist)|iatr(y|ics?|ist|ician)|[ae]dics|etrics)$|^(surge(ry|on)|medicine|physician|registrar|resident|` +
 		`practice|hospital|cent(re|er)|department|office|service|group|list|house|family|patient)$`)
@@ -136,8 +138,10 @@ func judgeParts(value string, context map[string]bool) standing {
 func judge(words []string, context map[string]bool) standing {
 	var vouched, inDoubt, needsCompany, titled, placed bool
 	initials := 0
-	for _, word := range words {
+	for i, word := range words {
 		switch first, size := utf8.DecodeRuneInString(word); {
+		case i > 0 && slices.Contains(titles, words[i-1]) && classOf(word) >= Surname:
+			return unrecognised
 		case unicode.IsDigit(first):
 			initials = -len(words)
 		case size == len(word) && unicode.In(first, unicode.Latin, unicode.Greek):

@@ -15,7 +15,7 @@ func TestOrdinary(t *testing.T) {
 		"x=Spain|Georgia|Jordan|Asia|Ohio", "x=STEMI|NSTEMI|unstable angina", "x=Mgmt-consltng|Retail|HomeMaker", "x=doctor|nurse|other",
 		"x=cholecystectomy|hemicolectomy|laparoscopic repair", "x=never smoked|ex-smoker|current", "x=own home|nursing home|homeless",
 
-		"x=!Brown|!Rose|!Miller", "x=!white|!black|!green|!young", "x=!QUILL|!THISTLE|!SPARROW", "x=!Dr Quill|!Dr. Rose|locum",
+		"x=!review by Dr Brown|MR imaging|dose review|blood test", "x=!Brown|!Rose|!Miller", "x=!white|!black|!green|!young", "x=!QUILL|!THISTLE|!SPARROW", "x=!Dr Quill|!Dr. Rose|locum",
 		"x=!mary templewick|!bram ostervane", "x=!Иванов И.И.|!鈴木一郎|!王|!محمد|!Παπαδόπουλος|!김민준|other", "x=!J.S.|!A.B.|!KT", "x=!Li|!Wu|!Ng",
 		"x=cardiology|surgery|oncology|neurology|!Miller|!Okonjo|urology|!referred to Adeyemi|geriatrics|!Chen cardiology",
 		"x=!Blessing|!Okonjo|!Adeyemi|!Low|unknown", "x=!Team Rose|!Team Sparrow", "x=!Quill ward|!Thistle ward", "x=!smith2|!jones7",
