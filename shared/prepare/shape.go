@@ -48,6 +48,7 @@ func (s *Source) shape(settings Settings, model *card.Model, site *card.Site) sh
 	}
 	if len(s.joined) > 0 || plan.Layout == recipe.Long {
 		plan.Rename, plan.Items, plan.Known = settings.pooling(), settings.items(), knownColumns(model, site)
+		plan.Keep = slices.Concat(settings.Keep, s.Rejoin(settings.Keep), plan.Outcomes)
 	}
 	plan.Leave = s.holdingCodes(plan.Leave)
 	keep := s.holdingCodes(settings.Keep)
@@ -60,7 +61,7 @@ func (s *Source) shape(settings Settings, model *card.Model, site *card.Site) sh
 			made.Source, made.err = newSource(t)
 		}
 		return made
-	}, plan.Recipe, plan.Key, plan.Centre, plan.Zone, plan.Outcomes, plan.Leave, plan.Rename, plan.Items, plan.Known, keep)
+	}, plan.Recipe, plan.Key, plan.Centre, plan.Zone, plan.Outcomes, plan.Leave, plan.Rename, plan.Items, plan.Known, plan.Keep, keep)
 }
 
 // pooling returns the renames that may pool two spellings of a test. One whose values need changing cannot be.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"lbc/shared/binned"
 	"lbc/shared/bulk"
 	"lbc/shared/table/recipe"
 )
@@ -67,7 +68,30 @@ func (j *join) gather() ([]*test, error) {
 		t.noteUnit(part.unit, part.line)
 		t.noteUnit(part.otherUnit, part.otherLine)
 	}
-	return all.tests, cmp.Or(cmp.Or(faults...), j.main.checkRoom(len(all.tests)))
+	tests := j.withoutTail(all.tests)
+	return tests, cmp.Or(cmp.Or(faults...), j.main.checkRoom(len(tests)))
+}
+
+// A pharmacy has thousands of names, and most are too rare to be used. Past manyNames, those give no column.
+const manyNames, mostNames = 200, 200_000
+
+func (j *join) withoutTail(tests []*test) []*test {
+	if len(tests) <= manyNames {
+		return tests
+	}
+	plan, wanted := j.main.plan, map[string]bool{}
+	for _, name := range slices.Concat(plan.Keep, slices.Collect(maps.Keys(plan.Rename)), slices.Collect(maps.Values(plan.Rename))) {
+		wanted[HeaderKey(name)] = true
+	}
+	before := len(tests)
+	tests = slices.DeleteFunc(tests, func(t *test) bool {
+		_, known := plan.Known[HeaderKey(t.name)]
+		return len(t.rows) < binned.MinPatients && !known && !wanted[HeaderKey(t.name)]
+	})
+	if len(tests) < before {
+		j.main.notify("%s: left out %s in fewer than %d rows each.", j.name, counted(before-len(tests), "name"), binned.MinPatients)
+	}
+	return tests
 }
 
 func (j *join) gatherRows(from, to int) ([]*test, error) {
@@ -90,8 +114,8 @@ func (j *join) gatherRows(from, to int) ([]*test, error) {
 			if bySpelling[name] == nil {
 				bySpelling[name] = found.find(name)
 			}
-			if err := j.main.checkRoom(len(found.tests)); err != nil {
-				return nil, err
+			if len(found.tests) > mostNames {
+				return nil, fmt.Errorf("%s has more than the limit of %d different tests or items: check which column names them", j.name, mostNames)
 			}
 			last.name, last.test = name, bySpelling[name]
 		}

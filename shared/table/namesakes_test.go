@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -47,6 +48,16 @@ func TestAFindingIsAboveANegativeResult(t *testing.T) {
 		c := mustShape(t, Plan{Recipe: recipe.Recipe{Pick: pick}}, twoPatients, cultures).Column("culture")
 		wantEqual(t, c.Text(0)+" "+c.Text(1), want)
 	}
+}
+
+func TestRareNamesBeyondTheLimitOfColumnsGiveNone(t *testing.T) {
+	var drugs strings.Builder
+	drugs.WriteString("pid,drug\n" + strings.Repeat("1,heparin\n", 10))
+	for i := range MaxColumns {
+		fmt.Fprintf(&drugs, "2,mixture %d\n", i)
+	}
+	plan := Plan{Keep: []string{"mixture 1"}, Known: map[string]bool{"mixture2": true}, Rename: map[string]string{"mixture 3": "heparin"}}
+	wantEqual(t, after(mustShape(t, plan, twoPatients, drugs.String()), 2), "heparin: yes|yes\nmixture 1: no|yes\nmixture 2: no|yes")
 }
 
 func TestSpellingsArePooledByARenameAndUnitsMustAgree(t *testing.T) {

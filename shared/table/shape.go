@@ -24,6 +24,8 @@ type Plan struct {
 	Leave []string
 	// Rename gives tests and items other names. Those that then share one are pooled.
 	Rename map[string]string
+	// Keep names tests and items that are wanted however rare.
+	Keep []string
 	// Known has the keys of a model's columns, and is true for those that are yes or no.
 	Known map[string]bool
 	// Items has the kind of each item, such as a drug, that nobody has if a list of that kind lacks it.
