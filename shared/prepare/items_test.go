@@ -1,6 +1,8 @@
 package prepare
 
 import (
+	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -77,5 +79,47 @@ func TestAPatientsOwnListsGiveTheCohortsRow(t *testing.T) {
 	}
 	if forgot, err := main.joined(t, results).ForModel(model, profile, Settings{}); err != nil || forgot.word(0, "Warfarin") == "no" {
 		t.Errorf("without the list, a drug is not unknown: %v", err)
+	}
+}
+
+// withTail adds 300 rows of the first patient, each under a name of its own.
+func withTail(long sheet) sheet {
+	long = slices.Clone(long)
+	for i := range 300 {
+		row := slices.Clone(long[1])
+		row[1] = fmt.Sprintf("compound %d", i)
+		long = append(long, row)
+	}
+	return long
+}
+
+func TestATailOfRareNamesChangesNothingThatIsSent(t *testing.T) {
+	cohort := patients(200, 1).with("BP", func(row int) string { return fmt.Sprintf("%d/%d", 100+row%70, 60+row%30) })
+	_, main, results := stored(cohort, "cholesterol", "BP")
+	drugs := prescribed(main, map[string]int{"Warfarin": 3, "Digoxin": 4})
+	trained, err := main.joined(t, results, drugs).ForTraining(atAdmission)
+	want := sent(t, trained, err)
+	few, most := drugs.where(func(row int) bool { return row < 5 }), drugs.where(func(row int) bool { return row >= 5 })
+	for _, files := range [][]sheet{{withTail(results), withTail(few), most}, {results, most, withTail(few)}} {
+		if got, err := main.joined(t, files...).ForTraining(atAdmission); !bytes.Equal(sent(t, got, err), want) {
+			t.Error("a drug that is rare in one file is not pooled with the other's")
+		}
+	}
+
+	first, own := main.where(func(row int) bool { return row == 0 }), results.where(func(row int) bool { return row < 2 })
+	for name, settings := range map[string]Settings{
+		"cholesterol":         {},
+		"Cholesterol (mg/dL)": {},
+		"TC":                  {Rename: map[string]string{"TC": "cholesterol"}, Columns: map[string]ColumnSettings{"TC": {Factor: 1}}},
+		"LAB7":                {Columns: map[string]ColumnSettings{"LAB7": {Description: "cholesterol"}}},
+	} {
+		spelt := own.recoded("test", "cholesterol", name, "BP", "BP")
+		alone, err := first.joined(t, spelt).ForModel(modelOf(trained), nil, settings)
+		if want = sent(t, alone, err); alone.at(0, "cholesterol") < 0 || alone.at(0, "BP systolic") < 0 {
+			t.Fatalf("%s is not matched", name)
+		}
+		if got, err := first.joined(t, withTail(spelt)).ForModel(modelOf(trained), nil, settings); !bytes.Equal(sent(t, got, err), want) {
+			t.Errorf("one patient's %s is lost among many names", name)
+		}
 	}
 }

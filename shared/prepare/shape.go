@@ -48,7 +48,7 @@ func (s *Source) shape(settings Settings, model *card.Model, site *card.Site) sh
 	}
 	if len(s.joined) > 0 || plan.Layout == recipe.Long {
 		plan.Rename, plan.Items, plan.Known = settings.pooling(), settings.items(), knownColumns(model, site)
-		plan.Keep = slices.Concat(settings.Keep, s.Rejoin(settings.Keep), plan.Outcomes)
+		plan.Wanted = slices.Concat(settings.wanted(model, site), s.Rejoin(settings.Keep), plan.Outcomes)
 	}
 	plan.Leave = s.holdingCodes(plan.Leave)
 	keep := s.holdingCodes(settings.Keep)
@@ -61,7 +61,7 @@ func (s *Source) shape(settings Settings, model *card.Model, site *card.Site) sh
 			made.Source, made.err = newSource(t)
 		}
 		return made
-	}, plan.Recipe, plan.Key, plan.Centre, plan.Zone, plan.Outcomes, plan.Leave, plan.Rename, plan.Items, plan.Known, plan.Keep, keep)
+	}, plan.Recipe, plan.Key, plan.Centre, plan.Zone, plan.Outcomes, plan.Leave, plan.Rename, plan.Items, plan.Known, plan.Wanted, keep)
 }
 
 // pooling returns the renames that may pool two spellings of a test. One whose values need changing cannot be.
@@ -84,6 +84,26 @@ func (s Settings) items() map[string]string {
 		}
 	}
 	return kinds
+}
+
+// wanted returns every name and description by which a column can be kept or matched.
+func (s Settings) wanted(model *card.Model, site *card.Site) []string {
+	names := slices.Clone(s.Keep)
+	for header, name := range s.Rename {
+		names = append(names, header, name)
+	}
+	if model != nil {
+		for _, column := range model.SchemaAt(site).Columns {
+			names = append(names, column.Name, column.Description)
+		}
+		for name, c := range s.Columns {
+			if c.Description != "" {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // knownColumns is a Plan's Known.

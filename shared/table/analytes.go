@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"lbc/shared/binned"
 	"lbc/shared/bulk"
 	"lbc/shared/table/recipe"
 )
@@ -68,30 +67,7 @@ func (j *join) gather() ([]*test, error) {
 		t.noteUnit(part.unit, part.line)
 		t.noteUnit(part.otherUnit, part.otherLine)
 	}
-	tests := j.withoutTail(all.tests)
-	return tests, cmp.Or(cmp.Or(faults...), j.main.checkRoom(len(tests)))
-}
-
-// A pharmacy has thousands of names, and most are too rare to be used. Past manyNames, those give no column.
-const manyNames, mostNames = 200, 200_000
-
-func (j *join) withoutTail(tests []*test) []*test {
-	if len(tests) <= manyNames {
-		return tests
-	}
-	plan, wanted := j.main.plan, map[string]bool{}
-	for _, name := range slices.Concat(plan.Keep, slices.Collect(maps.Keys(plan.Rename)), slices.Collect(maps.Values(plan.Rename))) {
-		wanted[HeaderKey(name)] = true
-	}
-	before := len(tests)
-	tests = slices.DeleteFunc(tests, func(t *test) bool {
-		_, known := plan.Known[HeaderKey(t.name)]
-		return len(t.rows) < binned.MinPatients && !known && !wanted[HeaderKey(t.name)]
-	})
-	if len(tests) < before {
-		j.main.notify("%s: left out %s in fewer than %d rows each.", j.name, counted(before-len(tests), "name"), binned.MinPatients)
-	}
-	return tests
+	return all.tests, cmp.Or(faults...)
 }
 
 func (j *join) gatherRows(from, to int) ([]*test, error) {
@@ -139,6 +115,18 @@ func (j *join) addTests() error {
 	if err != nil {
 		return err
 	}
+	tests = j.setTailAside(tests)
+	if l := j.long; l.values != nil {
+		j.main.notify("%s has one result in each row: %q gave %s, with the %s value of %q.",
+			j.name, l.tests[0].Name, counted(len(tests), "column"), cmp.Or(j.main.plan.Pick, recipe.Last), l.values[0].Name)
+	}
+	return j.addColumns(tests)
+}
+
+func (j *join) addColumns(tests []*test) error {
+	if err := j.main.checkRoom(len(tests)); err != nil {
+		return err
+	}
 	made, cores := &Table{Rows: j.main.Rows, Columns: make([]*Column, len(tests)), options: j.options}, bulk.Cores(j.Rows)
 	bulk.Each(cores, j.Rows, func(core int) {
 		own := j.timeline.fork()
@@ -153,25 +141,33 @@ func (j *join) addTests() error {
 	})
 	made.splitBloodPressures()
 	for _, c := range made.Columns {
-		c.field = j.options.Dictionary.find(c.Name)
-		c.adoptField(true)
+		j.lookUp(c)
 	}
-	if l := j.long; l.values != nil {
-		j.main.notify("%s has one result in each row: %q gave %s, with the %s value of %q.",
-			j.name, l.tests[0].Name, counted(len(tests), "column"), cmp.Or(j.main.plan.Pick, recipe.Last), l.values[0].Name)
+	if j.long.values != nil {
 		return j.main.add(fromTests, made.Columns)
 	}
 	return j.main.add(fromList+j.long.kind(), made.Columns)
 }
 
-func (j *join) column(t *test, results []result, timeline *timeline) *Column {
-	l, plan, model := j.long, j.main.plan, &Column{Name: t.name, Item: j.long.kind(), table: j.Table}
+func (j *join) lookUp(c *Column) {
+	c.field = j.options.Dictionary.find(c.Name)
+	c.adoptField(true)
+}
+
+// header returns a test's column without its cells.
+func (j *join) header(t *test) *Column {
+	l, model := j.long, &Column{Name: t.name, Item: j.long.kind(), table: j.Table}
 	if strings.Trim(t.unit, "0123456789") != "" { // A concept's number is no unit.
 		model.Unit = strings.Clone(t.unit)
 	}
 	if isDigit(t.name[0]) && l.names[l.tests[0]] == nil && l.tests[0].Kind == Number {
 		model.Name = strings.TrimSuffix(strings.TrimSuffix(PlainWords(l.tests[0].Name), "id"), " ") + " " + t.name
 	}
+	return model
+}
+
+func (j *join) column(t *test, results []result, timeline *timeline) *Column {
+	l, plan, model := j.long, j.main.plan, j.header(t)
 	read := func(rows []int32) *Column { return l.read(model, rows) }
 	prefer, fault := preference(plan.Pick, results, read)
 	chosen := timeline.choose(results, plan.Window, prefer)

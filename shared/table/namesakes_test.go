@@ -56,7 +56,7 @@ func TestRareNamesBeyondTheLimitOfColumnsGiveNone(t *testing.T) {
 	for i := range MaxColumns {
 		fmt.Fprintf(&drugs, "2,mixture %d\n", i)
 	}
-	plan := Plan{Keep: []string{"mixture 1"}, Known: map[string]bool{"mixture2": true}, Rename: map[string]string{"mixture 3": "heparin"}}
+	plan := Plan{Wanted: []string{"mixture 1", "Mixture 2, drug", "mixture 3"}, Rename: map[string]string{"mixture 3": "heparin"}}
 	wantEqual(t, after(mustShape(t, plan, twoPatients, drugs.String()), 2), "heparin: yes|yes\nmixture 1: no|yes\nmixture 2: no|yes")
 }
 

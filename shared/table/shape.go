@@ -24,8 +24,8 @@ type Plan struct {
 	Leave []string
 	// Rename gives tests and items other names. Those that then share one are pooled.
 	Rename map[string]string
-	// Keep names tests and items that are wanted however rare.
-	Keep []string
+	// Wanted has the names and descriptions of tests and items that give a column however rare.
+	Wanted []string
 	// Known has the keys of a model's columns, and is true for those that are yes or no.
 	Known map[string]bool
 	// Items has the kind of each item, such as a drug, that nobody has if a list of that kind lacks it.
@@ -66,6 +66,9 @@ type shaper struct {
 	conditions []icd.Set
 	// items has the place among the columns of each test or item, by its kind and key.
 	items map[[2]string]int
+	// itemRows counts the rows of each test or item in all tables.
+	itemRows map[[2]string]int
+	tails    []tail
 	// wide has the names of the tables whose columns were added, by their headers.
 	wide map[string]string
 }
@@ -78,8 +81,9 @@ func (t *Table) Shape(plan Plan) (*Table, recipe.Recipe, error) {
 	}
 	own := *t
 	own.Columns, own.Notices = slices.Clone(t.Columns), slices.Clone(t.Notices)
-	s := &shaper{Table: &own, plan: plan, items: map[[2]string]int{}, wide: map[string]string{t.headers(): "the main table"}}
-	for _, step := range []func() error{s.collapseEvents, s.widen, s.joinAll, s.groupDiagnoses} {
+	s := &shaper{Table: &own, plan: plan, items: map[[2]string]int{}, itemRows: map[[2]string]int{},
+		wide: map[string]string{t.headers(): "the main table"}}
+	for _, step := range []func() error{s.collapseEvents, s.widen, s.joinAll, s.addTails, s.groupDiagnoses} {
 		if err := step(); err != nil {
 			return nil, plan.Recipe, err
 		}
