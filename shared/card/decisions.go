@@ -44,7 +44,7 @@ type ColumnDecisions struct {
 	Offset float64 `json:"offset,omitempty"`
 	// From is the unit that the file stated when the conversion was chosen.
 	From string `json:"from,omitempty"`
-	// Listed is "drug" or "procedure" for an item that nobody has if the list of that kind lacks it.
+	// Listed is "drug", "procedure" or "condition" for an item that nobody has if the list of that kind lacks it.
 	Listed string `json:"listed,omitempty"`
 	// Ticks overrules whether an empty cell means no, as beside ticks, or is unknown.
 	Ticks *bool `json:"ticks,omitempty"`

@@ -59,15 +59,15 @@ func (p placed) compareNumbers() *Notice {
 	if likely >= 0 {
 		convert = usualConversionWay(c, usual[likely])
 	}
-	otherUnit := rows > 0 && unit != "" && frozenUnit != "" && table.UnitKey(unit) != table.UnitKey(frozenUnit)
-	// Some units are the same under two names, as mEq/L and mmol/L are for sodium.
+	otherUnit := rows > 0 && unit != "" && frozenUnit != "" && !table.SameUnit(column.Description, unit, frozenUnit)
+	// Laboratories have more names for one unit than SameUnit knows.
 	looksAlike := rows >= 10 && !shift.Gross && math.Abs(math.Log(shift.Factor)) < math.Log(1.25)
 	zeros := p.spread.Below(math.SmallestNonzeroFloat64) - p.spread.Below(0)
 	if column.Range == nil || column.Range.Low <= 0 {
 		zeros = 0
 	}
 	switch offset := match.CodeOffset(column, p.spread); {
-	case rows > 0 && c.converted() && c.settings.From != "" && c.Unit != "" && table.UnitKey(c.Unit) != table.UnitKey(c.settings.From):
+	case rows > 0 && c.converted() && c.settings.From != "" && c.Unit != "" && !table.SameUnit(column.Description, c.Unit, c.settings.From):
 		return new(convertedFromOtherUnit(c).offer(convert))
 	case p.unfamiliar >= 3 && p.unfamiliar > rows:
 		return new(mostlyNoNumbers(c, column))

@@ -130,3 +130,15 @@ func TestSeveralSourcesShareTheirLevels(t *testing.T) {
 		}
 	}
 }
+
+func TestALongCodeThatStrangersShareDoesNotOverruleTheID(t *testing.T) {
+	code := func(base int) func(int) string {
+		return func(row int) string { return fmt.Sprint(base + row*7%30*1_234_567) }
+	}
+	result := patients(400, 1).with("person_id", func(row int) string { return fmt.Sprint(5001 + 13*row) }).
+		with("condition_source_value", code(28_734_567)).with("kind", func(row int) string { return fmt.Sprint(row * 7 % 30) }).
+		with("severity", func(row int) string { return fmt.Sprint(row * 7 % 30 / 3) }).train(t, Settings{ID: "person_id"})
+	if result.Patients != nil {
+		t.Error(result.Review.Identity)
+	}
+}

@@ -123,3 +123,13 @@ func TestATailOfRareNamesChangesNothingThatIsSent(t *testing.T) {
 		}
 	}
 }
+
+func TestOnePatientsUnitMayHaveAnotherName(t *testing.T) {
+	cohort := patients(200, 1).with("sodium (mmol/L)", func(row int) string { return fmt.Sprint(128 + row%20) })
+	model, one := modelOf(cohort.train(t, Settings{})), cohort.where(func(row int) bool { return row == 0 })
+	alike, err := one.open(t).ForModel(model, nil, Settings{})
+	want := sent(t, alike, err)
+	if got, err := one.renamed("sodium (mmol/L)", "sodium (mEq/L)").open(t).ForModel(model, nil, Settings{}); !bytes.Equal(sent(t, got, err), want) {
+		t.Error("sodium in mEq/L is read otherwise")
+	}
+}

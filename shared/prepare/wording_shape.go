@@ -2,10 +2,24 @@ package prepare
 
 import (
 	"fmt"
+	"strings"
 
 	"lbc/shared/table"
 	"lbc/shared/table/recipe"
 )
+
+func visitText(choice string) string {
+	switch choice[strings.LastIndex(choice, "=")+1:] {
+	case recipe.EarlierStays:
+		return "count only the admissions that had ended by the index time"
+	case recipe.SameStay:
+		return "count each admission's own codes, if they were known at the index time"
+	case recipe.AllVisits:
+		return "use all of them, if all were over by the time of prediction"
+	default:
+		return fmt.Sprintf("use the results of %q", choice)
+	}
+}
 
 func undecidedShape(e *table.UndecidedError) Notice {
 	const mostChoices = 8
@@ -22,7 +36,7 @@ func undecidedShape(e *table.UndecidedError) Notice {
 		case table.AskBaseline:
 			offer(fmt.Sprintf("take %q for the baseline, if nothing in it comes after the prediction", choice), "--baseline", choice, recipe.Recipe{Baseline: choice})
 		case table.AskVisit:
-			offer(fmt.Sprintf("use the results of %q", choice), "--visit", choice, recipe.Recipe{Visit: choice})
+			offer(visitText(choice), "--visit", choice, recipe.Recipe{Visit: choice})
 		default:
 			offer(fmt.Sprintf("predict the outcome at %q from the baseline", choice), "--event", choice, recipe.Recipe{Event: choice})
 		}

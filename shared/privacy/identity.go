@@ -75,7 +75,7 @@ func Identify(t *table.Table, verdicts []Verdict, declared, centre int, never []
 				joins = true
 			case c.link == byLikeness:
 				joins = many && alike.surely()
-			case alike.probably():
+			case alike.probably() && (!settled || !alike.unlikely()):
 				joins = true
 			case settled:
 			case c.link == byRecordKey || best.link == byRecordKey:

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lbc/shared/bulk"
+	"lbc/shared/table/internal/icd"
 	"lbc/shared/table/recipe"
 )
 
@@ -19,14 +20,18 @@ type test struct {
 	// unit is the first that a result states, and otherUnit one that differs. Each has its line.
 	unit, otherUnit string
 	line, otherLine int
+	// alias is the last other way to write the unit, which need not be compared again.
+	alias string
 }
 
 func (t *test) noteUnit(unit string, line int) {
 	switch {
-	case unit == t.unit || t.otherUnit != "" || IsMissing(unit):
+	case unit == t.unit || unit == t.alias || t.otherUnit != "" || IsMissing(unit):
 	case t.unit == "":
 		t.unit, t.line = unit, line
-	case UnitKey(unit) != UnitKey(t.unit):
+	case SameUnit(t.name, unit, t.unit):
+		t.alias = unit
+	default:
 		t.otherUnit, t.otherLine = unit, line
 	}
 }
@@ -160,8 +165,11 @@ func (j *join) header(t *test) *Column {
 	if strings.Trim(t.unit, "0123456789") != "" { // A concept's number is no unit.
 		model.Unit = strings.Clone(t.unit)
 	}
-	if isDigit(t.name[0]) && l.names[l.tests[0]] == nil && l.tests[0].Kind == Number {
+	numbered := isDigit(t.name[0]) && l.names[l.tests[0]] == nil && l.tests[0].Kind == Number
+	if numbered && (l.item == "" || l.item == itemDrug) {
 		model.Name = strings.TrimSuffix(strings.TrimSuffix(PlainWords(l.tests[0].Name), "id"), " ") + " " + t.name
+	} else if l.item != "" && (strings.Trim(t.name, "0123456789.") == "" || l.item == itemProcedure && icd.IsProcedure(t.name)) {
+		model.Name = l.item + " " + t.name
 	}
 	return model
 }

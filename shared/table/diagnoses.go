@@ -71,7 +71,7 @@ func (c *Column) sampleCodes() (cells []string) {
 // HoldsDiagnoses reports a column of ICD-9 or ICD-10 codes.
 func (c *Column) HoldsDiagnoses() bool {
 	named := c.hasWord(diagnosisWords)
-	if !named && c.key != "code" && c.key != "codes" || c.hasWord(notDiagnosisWords) || c.Coded {
+	if !named && c.key != "code" && c.key != "codes" || c.hasWord(notDiagnosisWords) || c.Coded || c.holdsProcedures() {
 		return false
 	}
 	cells, found, lettered := c.sampleCodes(), 0, false
@@ -94,7 +94,7 @@ func (c *Column) namesCodes() bool {
 func (s *shaper) groups(t *Table, c *Column) bool {
 	// Where training had codes, a few patients may have none. In a cohort, they were not exported.
 	holds := c.HoldsDiagnoses() || s.plan.Codes == recipe.Groups && s.Rows < tooManyForChance &&
-		c.hasWord(diagnosisWords) && !c.hasWord(notDiagnosisWords) && c.namesCodes() && c.sampleCodes() == nil
+		c.hasWord(diagnosisWords) && !c.hasWord(notDiagnosisWords) && c.namesCodes() && c.sampleCodes() == nil && !c.holdsProcedures()
 	return s.plan.Codes != recipe.AsIs && holds && !c.Hidden && (c.Role == "" || c.Role == RolePredictor) &&
 		!t.among(slices.Concat(s.plan.Leave, s.plan.Outcomes), c)
 }

@@ -157,7 +157,7 @@ func (s *shaper) collapse() error {
 		default:
 			picked := line.pick(c, baseline, plan)
 			if columns = append(columns, picked); picked.cells.blank() && !c.cells.blank() && c.Role == "" {
-				later, picked.Spent = append(later, c), "it has values only after the baseline"
+				later, picked.Spent = append(later, c), "none of its values is known at the baseline"
 			}
 		}
 	}
@@ -166,7 +166,10 @@ func (s *shaper) collapse() error {
 		s.notify("The baseline is %q, and the outcome is that of the event %q.", s.plan.Baseline, s.plan.Event)
 	}
 	if len(later) > 0 {
-		s.notify("Left out %s with values only after the baseline, such as %q.", counted(len(later), "column"), later[0].Name)
+		s.notify("Left out %s with no value that is known at the baseline, such as %q.", counted(len(later), "column"), later[0].Name)
+		if next := d.eventsWith(later[0])[0]; next != "" && next != event && !slices.Contains(strings.Split(s.plan.Baseline, ","), next) {
+			s.notify("If the event %q also comes before the prediction, add it to the baseline (--baseline %s,%[1]s).", next, s.plan.Baseline)
+		}
 	}
 	// Each instance of a repeating instrument adds its diagnosis to those before.
 	if codes := s.where(func(c *Column) bool { return s.groups(s.Table, c) }); len(codes) > 0 && d.instance != nil {

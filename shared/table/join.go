@@ -25,6 +25,8 @@ type join struct {
 	long *longLayout
 	// visit is any column of visits that decides which rows count, in place of dates.
 	visit *Column
+	// ownStay matches rows by admission too. With earlierOnly, their admission must have ended before the index time.
+	ownStay, earlierOnly bool
 	// patients and at have each row's patient and time. A row that cannot count has an absent patient.
 	patients []int32
 	at       []float64
@@ -85,6 +87,9 @@ func (j *join) run(key *Column) error {
 		return err
 	}
 	if j.long != nil {
+		if codes := j.codes(); len(codes) > 0 && j.long.item != "" {
+			j.addDiagnoses(codes, j.results(j.patients))
+		}
 		return j.addTests()
 	}
 	columns, err := j.values(key)
@@ -106,7 +111,7 @@ func (j *join) run(key *Column) error {
 // place finds each row's patient and time, and tells the user what cannot count.
 func (j *join) place(key *Column) (err error) {
 	s := j.main
-	if slices.ContainsFunc(j.Columns, func(c *Column) bool { return s.groups(j.Table, c) }) {
+	if len(j.codes()) > 0 {
 		j.when = withoutEnds(j.when)
 	}
 	// A table that is one row per patient needs no index time, and may bring it.
@@ -118,6 +123,9 @@ func (j *join) place(key *Column) (err error) {
 	}
 	ownVisit, visit, err := j.settleVisits()
 	if err != nil {
+		return err
+	}
+	if j.ownStay, err = j.settleStays(key); err != nil {
 		return err
 	}
 	var index *Column
@@ -141,7 +149,7 @@ func (j *join) place(key *Column) (err error) {
 	}
 	ownKeys, keys := slices.Concat(ownKeys, ownVisit), slices.Concat(j.keys, visit)
 	// Without times, only an admission's number keeps later admissions out.
-	if ownVisits, visits := j.admissions(key); index == nil {
+	if ownVisits, visits := j.admissions(key); index == nil || j.ownStay {
 		ownKeys, keys = slices.Concat(ownKeys, ownVisits), slices.Concat(keys, visits)
 	}
 	j.roster = newRoster(s.Rows, ownKeys...)
@@ -151,6 +159,9 @@ func (j *join) place(key *Column) (err error) {
 	}
 	if strangers > 0 && !j.isEmpty() {
 		s.notify("%s: skipped %s of patients who are not in the main table.", j.name, counted(strangers, "row"))
+	}
+	if j.earlierOnly {
+		j.leaveOutUnended()
 	}
 	j.timeline = newTimeline(j.roster, indexes)
 	switch {
@@ -164,14 +175,9 @@ func (j *join) place(key *Column) (err error) {
 	return err
 }
 
-// admissions returns the columns that number admissions in both tables.
-func (j *join) admissions(key *Column) (own, theirs []*Column) {
-	for _, c := range j.main.Columns {
-		if same := first(j.headed([]string{c.key})); same != nil && c != key && visitHeaders[c.key] {
-			own, theirs = append(own, c), append(theirs, same)
-		}
-	}
-	return own, theirs
+// codes returns the columns whose diagnoses become conditions.
+func (j *join) codes() []*Column {
+	return j.where(func(c *Column) bool { return j.main.groups(j.Table, c) })
 }
 
 func (j *join) repeats() bool {
@@ -266,16 +272,15 @@ func (j *join) results(patients []int32) (all []result) {
 
 // values returns the columns of a wide table. Of a list of diagnoses, only those are taken.
 func (j *join) values(key *Column) (columns []*Column, err error) {
-	s, results := j.main, j.results(j.patients)
-	codes := j.where(func(c *Column) bool { return s.groups(j.Table, c) })
+	s, results, codes := j.main, j.results(j.patients), j.codes()
 	if len(codes) > 0 {
 		j.addDiagnoses(codes, results)
 	}
 	repeats := j.repeats()
 	isList := len(codes) > 0 && repeats
-	if repeats && !isList {
-		s.notify("%s has several rows for a patient, so each column gives its %s value. If each row is one test's result, name the columns of tests and values.",
-			j.name, cmp.Or(s.plan.Pick, recipe.Last))
+	if repeats && !isList && !j.ownStay {
+		s.notify("%s has several rows for a patient, so each column gives its %s value. If each row is one test's result, "+
+			"name the columns of tests and values (--test-column, --value-column).", j.name, cmp.Or(s.plan.Pick, recipe.Last))
 	}
 	_, visits := j.admissions(key)
 	for _, c := range j.Columns {

@@ -158,6 +158,21 @@ func TestHospitalsLayouts(t *testing.T) {
 				"2,2,3016723,2024-01-03,,4171756,0.2,0,8840,CREA\n3,2,0,2024-01-03,,,4,0,0,Local test\n",
 			"concept_id,concept_name,domain_id\n3016723,Creatinine,Measurement\n8840,mg/dL,Unit\n",
 		}},
+		{"OMOP's drugs and conditions", "0", "furosemide: yes|no\ndrug 99: no|yes\nHeart failure: no|yes", []string{
+			"person_id,a,b\n1,x,y\n2,x,y\n", "person_id,drug_concept_id,drug_source_value\n1,956874,00054429725\n1,956874,\n2,99,\n",
+			"person_id,condition_concept_id,condition_source_value\n2,316139,84114007\n2,316139,84114007\n",
+			"concept_id,concept_name\n956874,furosemide\n316139,Heart failure\n",
+		}},
+		{"PCORnet", "seen", "Creatinine mg/dL: [0.9 NaN]\nCRP mg/L: |<5", []string{
+			"patid,a,seen\n1,x,2024-01-05\n2,x,2024-01-05\n", "PATID,LAB_LOINC,SPECIMEN_DATE,RESULT_QUAL,RESULT_NUM,RESULT_MODIFIER,RESULT_UNIT,RAW_LAB_NAME\n" +
+				"1,2160-0,2024-01-04,NI,0.9,EQ,mg/dL,Creatinine\n2,1988-5,2024-01-04,NI,5,LT,mg/L,CRP\n",
+		}},
+		{"headers that name no quantity", "seen", "Pulse: [71 NaN]\nWeight: [NaN 80]", []string{
+			"pid,a,seen\n1,x,2024-01-05\n2,x,2024-01-05\n", "pid,FLO_ROW_NAME,MEAS_VALUE,RECORDED_TIME,unit,by\n1,Pulse,71,2024-01-04,,a\n2,Weight,80,2024-01-04,,b\n",
+		}},
+		{"claims with diagnoses and procedures", "0", "procedure 93306: yes|no\ncongestive heart failure: yes|no", []string{
+			"pid,a,b\n1,x,y\n2,x,y\n", "pid,diagnosis_code,procedure_code\n1,I50.9,93306\n1,I50.9,93306\n",
+		}},
 		{"an index time in another table, and pressures", "admitted", "admitted: [19727 19727]\nBlood pressure systolic mmHg: [120 NaN]\nBlood pressure diastolic mmHg: [80 NaN]", []string{
 			"id,a,b\n1,x,y\n2,x,y\n", "id,mrn,date,time,parameter,result\n2,1,2024-01-05,7:30 AM,Blood pressure,120/80\n1,2,2024-01-05,7:30 PM,Blood pressure,90/60\n",
 			"mrn,admitted\n1.0,2024-01-05 08:00\n2.0,2024-01-05 08:00\n",
@@ -171,7 +186,7 @@ func TestHospitalsLayouts(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			plan := at(test.at)
-			plan.Outcomes = []string{"died"}
+			plan.Outcomes, plan.Visit = []string{"died"}, "hadm_id=same"
 			wantEqual(t, after(mustShape(t, plan, test.files[0], test.files[1:]...), 3), test.want)
 		})
 	}

@@ -4,30 +4,42 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 )
 
-// The keys of a long table's headers, likeliest first. They cover OMOP, MIMIC, eICU and CDISC.
+// The keys of a long table's headers, likeliest first. They cover OMOP, MIMIC, eICU, PCORnet and CDISC.
 var (
 	testHeaders = strings.Fields(`testname test labname labtest analyte componentname component parameter measurement measurementname
 		observation variable lbtest vstest label conceptname itemname item lab measure param measurementsourcevalue observationsourcevalue
-		resultname vital itemid measurementconceptid observationconceptid testcode testid lbtestcd loinc loinccode`)
-	valueHeaders = strings.Fields(`valuenum valueasnumber numericvalue lbstresn vsstresn value result resultvalue labresult labvalue testresult
+		resultname vital rawlabname flomeasname itemid measurementconceptid observationconceptid testcode testid lbtestcd loinc loinccode labloinc`)
+	valueHeaders = strings.Fields(`valuenum valueasnumber numericvalue lbstresn vsstresn resultnum value result resultvalue labresult labvalue testresult
 		testvalue ordvalue measurementvalue lbstresc lborres valueasstring valuesourcevalue valueasconceptid wert ergebnis valeur valor`)
 	unitHeaders = strings.Fields(`unit units valueuom uom resultunit resultunits referenceunit labmeasurenamesystem unitsourcevalue lbstresu vsstresu
 		lborresu unitconceptid einheit`)
 	specimenHeaders = strings.Fields("specimentype sampletype specimensource specimen fluid material lbspec lbcat")
 	// itemHeaders head a list without values, whose items a patient has or has not.
-	itemHeaders  = strings.Fields("drug drugname medication medicationname drugsourcevalue procedure procedurename")
-	labelHeaders = strings.Fields("label conceptname name testname description longname")
+	itemHeaders = strings.Fields(`drug drugname medication medicationname drugsourcevalue drugconceptid procedure procedurename
+		proceduresourcevalue procedureconceptid procedurecode`)
+	// conditionHeaders head such a list unless it has ICD codes.
+	conditionHeaders = strings.Fields("conditionsourcevalue conditionconceptid")
+	labelHeaders     = strings.Fields("label conceptname name testname description longname longtitle")
+
+	// testKeys and valueKeys find other systems' headers, which name no quantity of their own.
+	testKeys  = regexp.MustCompile(`^` + vagueWords + `+(name|label|desc|description|display)$`)
+	valueKeys = regexp.MustCompile(`^` + vagueWords + `*(result|value|val|reading)+(num|numeric|number)?$`)
 )
+
+const vagueWords = `(raw|lab|test|obs|obsclin|observation|meas|measure|measurement|flo|flowsheet|row|component|analyte|assay|parameter|result|item|vital|num|numeric)`
 
 // longLayout is the columns of a table with one result in each row. Of several with one purpose, the
 // first that has something to say counts.
 type longLayout struct {
 	tests, values        []*Column
 	unit, sign, specimen *Column
+	// item is the kind of a list's items.
+	item string
 	// names has what the codes of a column stand for, where another table lists that.
 	names map[*Column]map[string]string
 }
@@ -41,13 +53,20 @@ func (t *Table) findLongLayout(plan Plan, taken []*Column) *longLayout {
 		}
 		return slices.DeleteFunc(t.headed(headers), func(c *Column) bool { return slices.Contains(taken, c) })
 	}
+	orLike := func(found []*Column, keys *regexp.Regexp) []*Column {
+		if len(found) > 0 {
+			return found
+		}
+		return t.where(func(c *Column) bool { return keys.MatchString(c.key) && !slices.Contains(taken, c) })
+	}
 	units := find(plan.Unit, unitHeaders)
 	for len(units) > 1 && units[0].cells.blank() {
 		units = units[1:]
 	}
 	l := &longLayout{
-		tests: find(plan.Test, testHeaders), values: find(plan.Value, valueHeaders), unit: first(units),
-		sign: first(t.headed([]string{"operatorconceptid"})), specimen: first(t.headed(specimenHeaders)), names: map[*Column]map[string]string{},
+		tests: orLike(find(plan.Test, testHeaders), testKeys), values: orLike(find(plan.Value, valueHeaders), valueKeys), unit: first(units),
+		sign: first(t.headed([]string{"operatorconceptid", "resultmodifier"})), specimen: first(t.headed(specimenHeaders)),
+		names: map[*Column]map[string]string{},
 	}
 	rest := t.where(func(c *Column) bool {
 		return c != l.unit && !slices.Contains(slices.Concat(taken, l.tests, l.values), c)
@@ -59,12 +78,12 @@ func (t *Table) findLongLayout(plan Plan, taken []*Column) *longLayout {
 	case len(rest) == 1 && len(l.values) > 0 && rest[0].Kind == Category:
 		l.tests = rest
 	default:
-		if l.tests, l.values, l.unit = t.headed(itemHeaders), nil, nil; l.tests == nil {
+		l.values, l.unit = nil, nil
+		if l.tests, l.item = t.findItems(plan); len(l.tests) == 0 {
 			return nil
 		}
 		// One row for each patient is a wide table, unless a profile expects the list and the model wants none of its columns.
-		expected := slices.Contains(slices.Collect(maps.Values(plan.Items)), l.kind()) &&
-			!slices.ContainsFunc(rest, func(c *Column) bool { _, known := plan.Known[c.key]; return known })
+		expected := plan.expects(l.item) && !slices.ContainsFunc(rest, func(c *Column) bool { _, known := plan.Known[c.key]; return known })
 		if !expected && len(t.Columns) > len(taken)+1 && newRoster(t.Rows, taken[0]).size() == t.Rows {
 			return nil
 		}
@@ -72,16 +91,28 @@ func (t *Table) findLongLayout(plan Plan, taken []*Column) *longLayout {
 	return l
 }
 
+func (p Plan) expects(item string) bool {
+	return slices.Contains(slices.Collect(maps.Values(p.Items)), item)
+}
+
+// findItems returns the columns that name a list's items, and their kind.
+func (t *Table) findItems(plan Plan) (columns []*Column, kind string) {
+	columns = append(t.headed(itemHeaders), t.where((*Column).holdsProcedures)...)
+	switch {
+	case len(columns) > 0 && (strings.HasPrefix(columns[0].key, "drug") || strings.HasPrefix(columns[0].key, "medication")):
+		return columns, itemDrug
+	case len(columns) > 0:
+		return columns, itemProcedure
+	case t.isEmpty() && !plan.expects(itemCondition) || slices.ContainsFunc(t.Columns, (*Column).HoldsDiagnoses):
+		return nil, ""
+	default:
+		return t.headed(conditionHeaders), itemCondition
+	}
+}
+
 // kind is the Item of the columns that the table gives.
 func (l *longLayout) kind() string {
-	switch {
-	case l.values != nil:
-		return ItemTest
-	case strings.HasPrefix(l.tests[0].key, "procedure"):
-		return "procedure"
-	default:
-		return "drug"
-	}
+	return cmp.Or(l.item, ItemTest)
 }
 
 func (l *longLayout) columns() []*Column {
@@ -100,7 +131,7 @@ func (l *longLayout) lookUpNames(lists []*Table, used map[*Table]bool) {
 			if strings.HasSuffix(c.key, "conceptid") {
 				keys = append(keys, "conceptid")
 			}
-			if code := first(list.headed(keys)); code != nil && code != label {
+			if code := first(list.headed(keys)); code != nil && code != label && !code.HoldsDiagnoses() {
 				l.names[c], used[list] = list.namesByCode(code, label), true
 			}
 		}
@@ -174,8 +205,8 @@ func withFluid(name, specimen string) string {
 	return name
 }
 
-// omopSigns are the concepts of operator_concept_id.
-var omopSigns = map[string]string{"4171756": "<", "4171754": "<=", "4172704": ">", "4171755": ">="}
+// signs are OMOP's concepts for operator_concept_id, and PCORnet's modifiers.
+var signs = map[string]string{"4171756": "<", "4171754": "<=", "4172704": ">", "4171755": ">=", "LT": "<", "LE": "<=", "GT": ">", "GE": ">="}
 
 // value prefers text such as "<0.1" to the bare number beside it. It is empty where there is no result.
 func (l *longLayout) value(row int) (value string) {
@@ -188,7 +219,7 @@ func (l *longLayout) value(row int) (value string) {
 		}
 	}
 	if l.sign != nil && value != "" && isDigit(value[0]) {
-		return omopSigns[l.sign.identifier(row)] + value
+		return signs[l.sign.identifier(row)] + value
 	}
 	return value
 }

@@ -8,8 +8,13 @@ import (
 	"strings"
 )
 
-// ItemTest is the Item of a long table's test.
-const ItemTest = "test"
+// The Items of a long table: ItemTest has values, and the others are a list's.
+const (
+	ItemTest      = "test"
+	itemDrug      = "drug"
+	itemProcedure = "procedure"
+	itemCondition = "condition"
+)
 
 // The origins of added columns, in the order in which they keep a name. A wide table's ends in its headers.
 const (
@@ -88,7 +93,7 @@ func (s *shaper) pool(name string, earlier, later *Column) *Column {
 	pooled := both.picked(rows)
 	pooled.pickedAt = func(row int) float64 { return []*Column{earlier, later}[int(rows[row])/s.Rows].pickedAt(row) }
 	pooled.Unit, pooled.fault = cmp.Or(earlier.Unit, later.Unit), cmp.Or(earlier.fault, later.fault, fault)
-	if later.Unit != "" && UnitKey(later.Unit) != UnitKey(pooled.Unit) {
+	if later.Unit != "" && !SameUnit(name, later.Unit, pooled.Unit) {
 		pooled.fault = fmt.Errorf("the test %q is in two units, %s in %s and %s in %s, so it cannot be used until it is converted to one",
 			name, earlier.Unit, earlier.table.name, later.Unit, later.table.name)
 	}
@@ -125,7 +130,7 @@ func (s *shaper) numberClashes() {
 	}
 }
 
-// IsListed reports a drug or a procedure, which a patient has or has not.
+// IsListed reports an item such as a drug, which a patient has or has not.
 func (c *Column) IsListed() bool {
 	return c.Item != "" && c.Item != ItemTest
 }

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -33,6 +35,25 @@ func UnitKey(unit string) string {
 		}
 	}
 	return strings.Join(parts, "/")
+}
+
+// equalUnits are the keys of units that give the same numbers.
+var equalUnits = synonyms(`ug/l ng/ml, ng/l pg/ml, mg/l ug/ml, g/l mg/ml, mu/l uu/ml, u/l mu/ml, ku/l u/ml,
+	109/l x109/l 10e9/l x10e9/l 103/ul x103/ul 10e3/ul x10e3/ul 103/mm3 k/ul k/mm3, 1012/l x1012/l 10e12/l x10e12/l 106/ul x106/ul 10e6/ul x10e6/ul`)
+
+// singlyCharged names the tests for which an equivalent is a mole.
+var singlyCharged = wordSet("sodium na natrium potassium k kalium chloride cl bicarbonate hco co gap base lactate lithium")
+
+// SameUnit reports whether a test's numbers are the same in two units, as in ng/mL and µg/L.
+func SameUnit(test, a, b string) bool {
+	scale := func(unit string) string {
+		key := UnitKey(unit)
+		if key == "meq/l" && slices.ContainsFunc(Words(test), func(word string) bool { return singlyCharged[word] }) {
+			return "mmol/l"
+		}
+		return cmp.Or(equalUnits[key], key)
+	}
+	return scale(a) == scale(b)
 }
 
 var unitPunctuation = strings.NewReplacer(" per ", "/", " ", "", "^", "", "*", "", "×", "x", "[", "", "]", "")

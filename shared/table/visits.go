@@ -19,7 +19,9 @@ var visitKeys = regexp.MustCompile(`^(a|study|visit|followup|fu|hospital|treatme
 func (j *join) chosenVisits() (column *Column, visits []string) {
 	for choice := range strings.SplitSeq(j.main.plan.Visit, ",") {
 		name, visit, _ := strings.Cut(choice, "=")
-		if c := j.named(strings.TrimSpace(name)); c != nil && (column == nil || c == column) {
+		if c := j.named(strings.TrimSpace(name)); c != nil && visitHeaders[c.key] && (ValueKey(visit) == recipe.SameStay || ValueKey(visit) == recipe.EarlierStays) {
+			continue
+		} else if c != nil && (column == nil || c == column) {
 			column, visits = c, append(visits, ValueKey(visit))
 		}
 	}
@@ -78,7 +80,7 @@ func (c *Column) recursAcross(patients *roster) bool {
 	return false
 }
 
-// askVisit offers the column's first visits, and all of them, each added to the plan's choices.
+// askVisit offers the column's first visits, and all of them.
 func (j *join) askVisit(c *Column, problem string) error {
 	const mostVisits = 6
 	var visits []string
@@ -87,8 +89,13 @@ func (j *join) askVisit(c *Column, problem string) error {
 			visits = append(visits, visit)
 		}
 	}
+	return j.offerVisits(c, problem, append(visits, recipe.AllVisits))
+}
+
+// offerVisits adds each to the plan's choices.
+func (j *join) offerVisits(c *Column, problem string, visits []string) error {
 	ask, name := &UndecidedError{Question: AskVisit, Problem: problem}, strings.NewReplacer(",", " ", "=", " ").Replace(c.Name)
-	for _, visit := range append(visits, recipe.AllVisits) {
+	for _, visit := range visits {
 		ask.Choices = append(ask.Choices, strings.TrimPrefix(j.main.plan.Visit+","+name+"="+visit, ","))
 	}
 	return ask

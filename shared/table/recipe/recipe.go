@@ -34,6 +34,9 @@ const (
 	LastEvent = "last"
 	// AllVisits says that every visit was over when the prediction would be made.
 	AllVisits = "all"
+	// SameStay counts the undated codes of a row's own admission, and EarlierStays those of admissions that had ended.
+	SameStay     = "same"
+	EarlierStays = "earlier"
 )
 
 // Recipe is the choices. The zero value is the defaults.

@@ -26,12 +26,20 @@ type Set uint64
 
 var written = regexp.MustCompile(`^(?:(\d{1,3})\.(\d{0,2})|(\d{2,5})(?:\.0)?|([A-Z]\d[0-9AB]\d?)(\.?)([0-9A-Z]{0,4}))[-*+†!]?$`)
 
+// procedure is the shape of an ICD-10-PCS code. No diagnosis of seven characters starts with these, or ends in Z.
+var procedure = regexp.MustCompile(`^(?:[0-9BCDFG][0-9A-Z]{6}|[A-Z][0-9A-Z]{5}Z)$`)
+
+// IsProcedure reports an ICD-10-PCS code, some of which begin as a diagnosis does.
+func IsProcedure(text string) bool {
+	return len(text) == 7 && strings.Trim(text, "0123456789") != "" && procedure.MatchString(strings.ToUpper(text))
+}
+
 // Parse reads a code in any case, with or without its point. It restores the leading zeros that a
 // spreadsheet drops, where their place is certain, and takes pandas' 4280.0 for 4280.
 func Parse(text string) (code Code, ok bool) {
 	parts := written.FindStringSubmatch(strings.ToUpper(text))
 	switch {
-	case parts == nil:
+	case parts == nil || IsProcedure(text):
 		return code, false
 	case parts[4] == "":
 		whole := parts[1] + parts[3]
