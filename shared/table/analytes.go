@@ -124,6 +124,8 @@ func (j *join) addTests() error {
 	if l := j.long; l.values != nil {
 		j.main.notify("%s has one result in each row: %q gave %s, with the %s value of %q.",
 			j.name, l.tests[0].Name, counted(len(tests), "column"), cmp.Or(j.main.plan.Pick, recipe.Last), l.values[0].Name)
+	} else {
+		j.main.notify("%s is a list: %q gave %s, each yes or no. No dose or other detail is used.", j.name, l.tests[0].Name, counted(len(tests), "column"))
 	}
 	return j.addColumns(tests)
 }

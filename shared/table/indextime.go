@@ -46,12 +46,15 @@ func (c *Column) mostly(test func(cell string) bool) bool {
 
 // timeColumns returns those that may say when a row was recorded.
 func (t *Table) timeColumns(plan recipe.Recipe) []*Column {
-	if named := t.named(plan.Time); named != nil {
-		return []*Column{named}
-	}
 	columns := t.where(func(c *Column) bool {
 		return c.saysWhen() && !c.cells.blank() && !c.hasWord(lifeWords) && !c.holdsClocks()
 	})
+	// An admission's start may be named for a table of admissions, and must not date the results of another.
+	if named := t.named(plan.Time); named != nil && (!named.startsStay() || !slices.ContainsFunc(columns, func(c *Column) bool {
+		return c.headerKind() > unknownDate || c.headerKind() == unknownDate && !slices.ContainsFunc(t.Columns, (*Column).endsStay)
+	})) {
+		return []*Column{named}
+	}
 	for _, c := range slices.Clone(columns) {
 		clock := t.clockOf(c)
 		columns = slices.DeleteFunc(columns, func(other *Column) bool { return other == clock })

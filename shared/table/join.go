@@ -64,6 +64,9 @@ func (s *shaper) joinAll() error {
 			return err
 		}
 		j := &join{Table: t, main: s, keys: keys, when: t.timeColumns(s.plan.Recipe)}
+		if j.onlyDatesStays() {
+			continue
+		}
 		if j.long = t.findLongLayout(s.plan, slices.Concat(j.keys, j.when)); j.long != nil {
 			j.long.lookUpNames(lists, used)
 		}
@@ -125,7 +128,7 @@ func (j *join) place(key *Column) (err error) {
 	if err != nil {
 		return err
 	}
-	if j.ownStay, err = j.settleStays(key); err != nil {
+	if err = j.settleStays(key); err != nil {
 		return err
 	}
 	var index *Column
@@ -157,8 +160,11 @@ func (j *join) place(key *Column) (err error) {
 	if j.patients, strangers, err = j.roster.match(j.Table, keys...); err != nil {
 		return err
 	}
-	if strangers > 0 && !j.isEmpty() {
-		s.notify("%s: skipped %s of patients who are not in the main table.", j.name, counted(strangers, "row"))
+	if whose := "patients who"; strangers > 0 && !j.isEmpty() {
+		if len(keys) > len(j.keys) {
+			whose = "patients or visits that"
+		}
+		s.notify("%s: skipped %s of %s are not in the main table.", j.name, counted(strangers, "row"), whose)
 	}
 	if j.earlierOnly {
 		j.leaveOutUnended()
@@ -278,7 +284,7 @@ func (j *join) values(key *Column) (columns []*Column, err error) {
 	}
 	repeats := j.repeats()
 	isList := len(codes) > 0 && repeats
-	if repeats && !isList && !j.ownStay {
+	if repeats && !isList && !j.ownStay && !j.earlierOnly {
 		s.notify("%s has several rows for a patient, so each column gives its %s value. If each row is one test's result, "+
 			"name the columns of tests and values (--test-column, --value-column).", j.name, cmp.Or(s.plan.Pick, recipe.Last))
 	}

@@ -170,8 +170,12 @@ func TestHospitalsLayouts(t *testing.T) {
 		{"headers that name no quantity", "seen", "Pulse: [71 NaN]\nWeight: [NaN 80]", []string{
 			"pid,a,seen\n1,x,2024-01-05\n2,x,2024-01-05\n", "pid,FLO_ROW_NAME,MEAS_VALUE,RECORDED_TIME,unit,by\n1,Pulse,71,2024-01-04,,a\n2,Weight,80,2024-01-04,,b\n",
 		}},
+		{"Synthea", "seen", "Body Height cm: [150.8 NaN]\nBody Weight kg: [69.7 NaN]", []string{
+			"patient,a,seen\n1,x,2024-01-05\n2,x,2024-01-05\n", "DATE,PATIENT,CATEGORY,CODE,DESCRIPTION,VALUE,UNITS,TYPE\n" +
+				"2024-01-04,1,vital-signs,8302-2,Body Height,150.8,cm,numeric\n2024-01-04,1,vital-signs,29463-7,Body Weight,69.7,kg,numeric\n",
+		}},
 		{"claims with diagnoses and procedures", "0", "procedure 93306: yes|no\ncongestive heart failure: yes|no", []string{
-			"pid,a,b\n1,x,y\n2,x,y\n", "pid,diagnosis_code,procedure_code\n1,I50.9,93306\n1,I50.9,93306\n",
+			"pid,a,b\n1,x,y\n2,x,y\n", "pid,diagnosis_code,procedure\n1,I50.9,93306\n1,I50.9,93306\n",
 		}},
 		{"an index time in another table, and pressures", "admitted", "admitted: [19727 19727]\nBlood pressure systolic mmHg: [120 NaN]\nBlood pressure diastolic mmHg: [80 NaN]", []string{
 			"id,a,b\n1,x,y\n2,x,y\n", "id,mrn,date,time,parameter,result\n2,1,2024-01-05,7:30 AM,Blood pressure,120/80\n1,2,2024-01-05,7:30 PM,Blood pressure,90/60\n",

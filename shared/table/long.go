@@ -21,7 +21,7 @@ var (
 	specimenHeaders = strings.Fields("specimentype sampletype specimensource specimen fluid material lbspec lbcat")
 	// itemHeaders head a list without values, whose items a patient has or has not.
 	itemHeaders = strings.Fields(`drug drugname medication medicationname drugsourcevalue drugconceptid procedure procedurename
-		proceduresourcevalue procedureconceptid procedurecode`)
+		proceduresourcevalue procedureconceptid`)
 	// conditionHeaders head such a list unless it has ICD codes.
 	conditionHeaders = strings.Fields("conditionsourcevalue conditionconceptid")
 	labelHeaders     = strings.Fields("label conceptname name testname description longname longtitle")
@@ -67,6 +67,10 @@ func (t *Table) findLongLayout(plan Plan, taken []*Column) *longLayout {
 		tests: orLike(find(plan.Test, testHeaders), testKeys), values: orLike(find(plan.Value, valueHeaders), valueKeys), unit: first(units),
 		sign: first(t.headed([]string{"operatorconceptid", "resultmodifier"})), specimen: first(t.headed(specimenHeaders)),
 		names: map[*Column]map[string]string{},
+	}
+	// Beside a value and its unit, even a bare description is the test's.
+	if len(l.tests) == 0 && len(l.values) > 0 && l.unit != nil {
+		l.tests = find("", []string{"description", "display", "name", "code"})
 	}
 	rest := t.where(func(c *Column) bool {
 		return c != l.unit && !slices.Contains(slices.Concat(taken, l.tests, l.values), c)

@@ -8,12 +8,8 @@ import (
 	"lbc/shared/bulk"
 )
 
-var (
-	patientHeaders = strings.Fields(`patientid subjectid personid usubjid patid ptid pid mrn patientnumber patientno patientnr
-		participantid recordid studyid subjid patient subject person participant id`)
-	visitHeaders = wordSet(`hadmid encounterid encounter visitid visitoccurrenceid admissionid stayid icustayid episodeid caseid
-		patientunitstayid hospitalizationid csn patenccsnid encounternumber admissionnumber admissionno`)
-)
+var patientHeaders = strings.Fields(`patientid subjectid personid usubjid patid ptid pid mrn patientnumber patientno patientnr
+	participantid recordid studyid subjid patient subject person participant id`)
 
 // headed returns the columns that have one of these keys, in the keys' order.
 func (t *Table) headed(keys []string) (columns []*Column) {

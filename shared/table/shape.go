@@ -82,7 +82,7 @@ func (t *Table) Shape(plan Plan) (*Table, recipe.Recipe, error) {
 	own := *t
 	own.Columns, own.Notices = slices.Clone(t.Columns), slices.Clone(t.Notices)
 	s := &shaper{Table: &own, plan: plan, items: map[[2]string]int{}, itemRows: map[[2]string]int{},
-		wide: map[string]string{t.headers(): "the main table"}}
+		wide: map[string]string{t.headers(): mainName}}
 	for _, step := range []func() error{s.collapseEvents, s.widen, s.joinAll, s.addTails, s.groupDiagnoses} {
 		if err := step(); err != nil {
 			return nil, plan.Recipe, err
@@ -99,6 +99,9 @@ func (t *Table) Shape(plan Plan) (*Table, recipe.Recipe, error) {
 	}
 	return s.Table, s.plan.Recipe, nil
 }
+
+// mainName stands for the main table in messages.
+const mainName = "the main table"
 
 // absent stands for a row where there is none.
 const absent int32 = -1

@@ -1,90 +1,125 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"lbc/shared/table/recipe"
 )
 
+var (
+	stayKeys = regexp.MustCompile(`^(encounter|csn|patenccsnid|visitid|visitoccurrenceid|patientunitstayid|caseid|` +
+		`(hadm|enc|encntr|encounter|adm|admission|stay|icustay|episode|spell|hospitali[sz]ation|hspaccount|account|claim|clm|fall)(id|key|no|nr|num|number|nummer))$`)
+	// wardKeys head the end of a part of an admission.
+	wardKeys = regexp.MustCompile(`icu|unit|ward|^e[dr]disch`)
+)
+
+// numbersStays reports a column of admissions, by its header or by the plan's word.
+func (s *shaper) numbersStays(c *Column) bool {
+	return stayKeys.MatchString(c.key) || s.stayChoices()[c.key] != "" && !c.saysWhen()
+}
+
+// stayChoices returns the plan's SameStay or EarlierStays by the column's key, and the last of them under "".
+func (s *shaper) stayChoices() map[string]string {
+	choices := map[string]string{}
+	for choice := range strings.SplitSeq(s.plan.Visit, ",") {
+		if name, word, _ := strings.Cut(choice, "="); isStayChoice(word) {
+			choices[HeaderKey(name)], choices[""] = ValueKey(word), ValueKey(word)
+		}
+	}
+	return choices
+}
+
+func isStayChoice(word string) bool {
+	return ValueKey(word) == recipe.SameStay || ValueKey(word) == recipe.EarlierStays
+}
+
 // admissions returns the columns that number admissions in both tables.
 func (j *join) admissions(key *Column) (own, theirs []*Column) {
 	for _, c := range j.main.Columns {
-		if same := first(j.headed([]string{c.key})); same != nil && c != key && visitHeaders[c.key] {
+		if same := first(j.headed([]string{c.key})); same != nil && c != key && j.main.numbersStays(c) {
 			own, theirs = append(own, c), append(theirs, same)
 		}
 	}
 	return own, theirs
 }
 
-// endsStay reports a date of discharge, even if nobody has left yet.
+func (c *Column) startsStay() bool {
+	return c != nil && c.headerKind() == stayDate && !strings.Contains(c.key, "disch") && !c.hasWord(endWords) &&
+		!strings.Contains(c.key, "order") && !strings.Contains(c.key, "request")
+}
+
+// endsStay reports a date of discharge from hospital, even if nobody has left yet.
 func (c *Column) endsStay() bool {
 	return c != nil && (strings.Contains(c.key, "disch") || c.hasWord(endWords) && c.hasWord(stayWords)) &&
-		(whenKeys.MatchString(c.key) || c.saysWhen())
+		!wardKeys.MatchString(c.key) && (whenKeys.MatchString(c.key) || c.saysWhen())
 }
 
-// settleStays decides which admissions' rows count, where dates cannot. It reports whether a row counts only for its own.
-func (j *join) settleStays(key *Column) (ownOnly bool, err error) {
-	s := j.main
+// settleStays decides which admissions' rows count, where a row has no date of its own.
+func (j *join) settleStays(key *Column) error {
+	s, codes := j.main, j.codes()
+	coded := len(codes) > 0 || j.long != nil && j.long.item == itemProcedure
 	_, shared := j.admissions(key)
-	stay, index := first(append(shared, j.where(func(c *Column) bool { return visitHeaders[c.key] })...)), s.named(s.plan.At)
-	if stay == nil || j.visit != nil || s.plan.At == "" || s.plan.At == recipe.NoIndex || index == nil && j.named(s.plan.At) != nil {
-		return false, nil
+	// Where no number tells admissions apart, their date does.
+	stay := first(slices.Concat(shared, j.where(s.numbersStays), j.where(func(c *Column) bool {
+		return coded && strings.Contains(c.key, "adm") && slices.Contains(j.when, c)
+	})))
+	index := s.named(s.plan.At)
+	if stay == nil || j.visit != nil || j.isEmpty() || s.plan.At == "" || s.plan.At == recipe.NoIndex || index == nil && j.named(s.plan.At) != nil {
+		return nil
 	}
-	codes, matched := j.codes(), shared != nil || stay == j.keys[0]
-	coded := len(codes) > 0 || j.long != nil && j.long.kind() == itemProcedure
-	// Another admission's type or ward must not stand in for one that is not over yet.
-	if !coded && j.long == nil && matched && len(j.when) > 0 && slices.ContainsFunc(j.Columns, (*Column).endsStay) {
-		if start := slices.IndexFunc(j.when, (*Column).startsStay); start >= 0 && len(j.when) > 1 && !index.endsStay() {
-			s.notify("%s: a row counts only for its own admission, once that has ended. To use it from its start, "+
-				"name that date (--date-column %s) and leave out the columns that are not known by then.", j.name, j.when[start].Name)
-		}
-		return true, nil
-	}
-	if slices.ContainsFunc(j.when, func(c *Column) bool { return !coded || !c.startsStay() }) {
-		return false, nil
-	}
-	pooled := !matched && len(j.when) == 0 && stay.constantWithin(newRoster(j.Rows, j.keys...)) == nil
-	flagged := len(codes) > 0 && j.admissionFlag(codes[0]) != nil
-	switch choice := j.stayChoice(stay); {
-	case choice == recipe.AllVisits:
+	// A site may have another name for the column.
+	choice, matched := cmp.Or(s.stayChoices()[stay.key], s.stayChoices()[""]), shared != nil || stay == j.keys[0]
+	chosen, _ := j.chosenVisits()
+	switch {
+	case !coded && j.long == nil && matched && len(j.when) > 0 && slices.ContainsFunc(j.Columns, (*Column).endsStay):
+		j.settleListOfStays(choice, index)
+	case chosen == stay, slices.ContainsFunc(j.when, func(c *Column) bool { return !coded || !c.startsStay() && !c.endsStay() }):
 	case choice == recipe.EarlierStays && (coded || !matched):
-		return false, j.dateByStays(key, stay)
-	case pooled:
-		return false, j.askStay(key, stay, recipe.AllVisits, fmt.Sprintf("%s has several admissions of a patient in %q without their dates, "+
+		return j.dateByStays(key, stay, index)
+	case choice == recipe.SameStay && coded && matched:
+		j.visit, j.when = stay, nil
+	case !matched && len(j.when) == 0 && stay.constantWithin(newRoster(j.Rows, j.keys...)) == nil:
+		return j.askStay(key, stay, index, recipe.AllVisits, fmt.Sprintf("%s has several admissions of a patient in %q without their dates, "+
 			"so later ones could not be left out: give the main table that column too, or this table dates", j.name, stay.Name))
-	case coded && choice != recipe.SameStay && !flagged && !index.endsStay():
-		return false, j.askStay(key, stay, recipe.SameStay, fmt.Sprintf("%s does not say when each code was known. An admission is coded at its end, "+
+	case coded && choice == "" && !slices.ContainsFunc(append(slices.Clip(j.when), index), (*Column).endsStay) && !j.flagsPresence(codes):
+		return j.askStay(key, stay, index, recipe.SameStay, fmt.Sprintf("%s does not say when each code was known. An admission is coded at its end, "+
 			"so its own codes may tell what happened after the index time", j.name))
 	}
-	return false, nil
+	return nil
 }
 
-func (c *Column) startsStay() bool {
-	return c.headerKind() == stayDate && !c.endsStay() && !strings.Contains(c.key, "order") && !strings.Contains(c.key, "request")
-}
-
-// stayChoice returns the plan's last word on a column of admissions, or "".
-func (j *join) stayChoice(stay *Column) (last string) {
-	for choice := range strings.SplitSeq(j.main.plan.Visit, ",") {
-		if name, word, _ := strings.Cut(choice, "="); j.named(strings.TrimSpace(name)) == stay {
-			last = ValueKey(word)
-		}
+// settleListOfStays keeps another admission's type or ward from standing in, unasked, for one that is not over yet.
+func (j *join) settleListOfStays(choice string, index *Column) {
+	start, ended := slices.IndexFunc(j.when, (*Column).startsStay), slices.ContainsFunc(j.when, (*Column).endsStay)
+	switch j.ownStay = choice != recipe.EarlierStays || !ended; {
+	case !j.ownStay:
+		j.earlierOnly = true
+		j.main.notify("%s gives each row the last admission that had ended before the index time.", j.name)
+	case start >= 0 && ended && !index.endsStay():
+		j.main.notify("%s: a row counts only for its own admission, once that has ended. To use it from its start, name that date (--date-column %s) "+
+			"and leave out the columns that are not known by then.", j.name, j.when[start].Name)
 	}
-	return last
 }
 
-func (j *join) askStay(key, stay *Column, choice, problem string) error {
-	choices := []string{choice}
-	if j.stayEnds(key, stay) != nil {
-		choices = []string{recipe.EarlierStays, choice}
+// flagsPresence reports a table that says which codes were present on admission.
+func (j *join) flagsPresence(codes []*Column) bool {
+	return len(codes) > 0 && j.admissionFlag(codes[0]) != nil &&
+		j.admissionFlag(codes[0]).sampled(func(cell string) bool { return ValueKey(cell) == KeyYes || ValueKey(cell) == KeyNo }) > 0
+}
+
+func (j *join) askStay(key, stay, index *Column, choice, problem string) error {
+	if ends, _ := j.stayEnds(key, stay); ends != nil || len(j.when) > 0 && index.startsStay() {
+		return j.offerVisits(stay, problem, []string{recipe.EarlierStays, choice})
 	}
-	return j.offerVisits(stay, problem, choices)
+	return j.offerVisits(stay, problem, []string{choice})
 }
 
-// stayEnds returns the date of discharge of each row's admission, from the table that lists the most, or nil.
-func (j *join) stayEnds(key, stay *Column) (ends *Column) {
+// stayEnds returns the dates of discharge of the table that lists the most admissions, or nil, and each row's place among them.
+func (j *join) stayEnds(key, stay *Column) (ends *Column, rows []int32) {
 	most := 0
 	for _, t := range append([]*Table{j.main.Table}, j.main.plan.Joined...) {
 		end, number := first(t.where((*Column).endsStay)), first(t.headed([]string{stay.key}))
@@ -97,39 +132,46 @@ func (j *join) stayEnds(key, stay *Column) (ends *Column) {
 		if stays.size() <= most {
 			continue
 		}
-		rows, own, listed := make([]int32, j.Rows), slices.Concat(j.keys[:used], []*Column{stay}), stays.firstRows()
+		own, listed := slices.Concat(j.keys[:used], []*Column{stay}), stays.firstRows()
+		ends, rows, most = end, make([]int32, j.Rows), stays.size()
 		stays.findAll(rows, func(row int) string { return identify(own, row) })
 		for row, found := range rows {
 			if found != absent {
 				rows[row] = listed[found]
 			}
 		}
-		ends, most = end.picked(rows), stays.size()
 	}
-	return ends
+	return ends, rows
 }
 
-// dateByStays gives each row the end of its admission for a time.
-func (j *join) dateByStays(key, stay *Column) error {
-	ends := j.stayEnds(key, stay)
+// dateByStays gives each row the end of its admission for a time. Its start will do if the index time is one too.
+func (j *join) dateByStays(key, stay, index *Column) error {
+	j.visit, j.earlierOnly = stay, true
+	if slices.ContainsFunc(j.when, (*Column).endsStay) || len(j.when) > 0 && index.startsStay() {
+		return nil
+	}
+	ends, rows := j.stayEnds(key, stay)
 	if ends == nil {
 		return fmt.Errorf("%s: no table has %q beside a date of discharge, so earlier admissions cannot be told: join a table of admissions", j.name, stay.Name)
 	}
-	j.visit, j.when, j.earlierOnly = stay, []*Column{ends}, true
-	if !ends.isFilled() {
-		j.when = nil
-		j.main.notify("%s: none of its admissions has an end in %q, so none counts.", j.name, ends.Name)
+	patients := make([]int32, j.Rows)
+	newRoster(j.main.Rows, key).findAll(patients, j.keys[0].identifier)
+	unlisted, ended := 0, false
+	for row, patient := range patients {
+		if patient != absent && rows[row] == absent {
+			unlisted++
+		}
+		ended = ended || rows[row] != absent && !IsMissing(ends.Text(int(rows[row])))
+	}
+	// A few strays are in any export. More would pass for a history without disease.
+	if own := j.Rows - count(patients, absent); 20*unlisted > own {
+		return fmt.Errorf("%s: %d of its patients' %d rows are of admissions that no table lists, so earlier ones cannot be told: "+
+			"join a table of all their admissions, with %q and a date of discharge", j.name, unlisted, own, stay.Name)
+	}
+	if j.when = nil; ended {
+		j.when = []*Column{ends.picked(rows)}
 	}
 	return nil
-}
-
-func (c *Column) isFilled() bool {
-	for row := range c.table.Rows {
-		if !IsMissing(c.Text(row)) {
-			return true
-		}
-	}
-	return false
 }
 
 // leaveOutUnended drops a row whose admission has no end, and makes one that ends at the index time later.
@@ -141,4 +183,9 @@ func (j *join) leaveOutUnended() {
 			j.at[row]++
 		}
 	}
+}
+
+// onlyDatesStays reports a fuller copy of the main table, joined for its dates of discharge.
+func (j *join) onlyDatesStays() bool {
+	return j.main.wide[j.headers()] == mainName && j.main.stayChoices()[""] == recipe.EarlierStays && slices.ContainsFunc(j.Columns, (*Column).endsStay)
 }

@@ -34,17 +34,36 @@ func TestAnAdmissionsCodesAreNotKnownAtItsStart(t *testing.T) {
 		wantChoices(t, err, "hadm_id=earlier hadm_id=same")
 		// The first admission ends on its own index day.
 		wantEqual(t, after(mustShape(t, counting("hadm_id=earlier"), twoStays, codes), 4), "congestive heart failure: no|yes")
+		wantEqual(t, after(mustShape(t, counting("hadm_id=same"), twoStays, codes), 4), ownCodes)
 	}
-	wantEqual(t, after(mustShape(t, counting("hadm_id=same"), twoStays, stayCodes), 4), ownCodes)
+	for _, flag := range []string{"", "NI"} {
+		_, err := shape(at("admittime"), twoStays, "subject_id,hadm_id,icd_code,poa\n7,70,I50.9,"+flag+"\n")
+		wantChoices(t, err, "hadm_id=earlier hadm_id=same")
+	}
 	wantEqual(t, after(mustShape(t, at("dischtime"), twoStays, stayCodes), 4), ownCodes)
 	wantEqual(t, after(mustShape(t, at("admittime"), twoStays, "subject_id,hadm_id,icd_code,poa\n7,70,I50.9,Y\n7,71,I63.9,Y\n7,71,N18.9,N\n"), 4), ownCodes)
 
 	const present = "subject_id,hadm_id,admittime,dischtime\n7,71,2151-01-05,\n"
 	earlier := counting("hadm_id=earlier")
-	wantEqual(t, mustShape(t, earlier, present, stayCodes).Column("cerebrovascular disease").Text(0), unticked)
-	wantEqual(t, mustShape(t, earlier, present, stayCodes, strings.ReplaceAll(twoStays, "admittime", "start")).Column("congestive heart failure").Text(0), ticked)
-	_, err := shape(earlier, "subject_id,hadm_id,admittime\n7,71,2151-01-05\n", stayCodes)
+	wantEqual(t, mustShape(t, earlier, present, "subject_id,hadm_id,icd_code\n7,71,I63.9\n").Column("cerebrovascular disease").Text(0), unticked)
+	wantEqual(t, after(mustShape(t, earlier, present, stayCodes, twoStays), 4), "congestive heart failure: yes")
+	_, err := shape(earlier, present, stayCodes)
+	wantError(t, err, "admissions that no table lists")
+	_, err = shape(earlier, "subject_id,hadm_id,admittime\n7,71,2151-01-05\n", stayCodes)
 	wantError(t, err, "beside a date of discharge")
+}
+
+func TestAdmissionsUnderOtherHeaders(t *testing.T) {
+	for header, visit := range map[string]string{"ENCNTR_ID": "hadm_id=earlier", "Aufenthalt": "Aufenthalt=earlier"} {
+		main, codes := strings.Replace(twoStays, "hadm_id", header, 1), strings.Replace(stayCodes, "hadm_id", header, 1)
+		wantEqual(t, after(mustShape(t, counting(visit), main, codes), 4), "congestive heart failure: no|yes")
+	}
+	const claims = "subject_id,admission_date,dx\n7,2150-01-05,I50.9\n7,2151-01-05,I63.9\n"
+	_, err := shape(at("admittime"), twoStays, claims)
+	wantChoices(t, err, "admission_date=earlier admission_date=same")
+	wantEqual(t, after(mustShape(t, counting("admission_date=earlier"), twoStays, claims), 4), "congestive heart failure: no|yes")
+	_, err = shape(at("icu_discharge_time"), strings.Replace(twoStays, "dischtime", "icu_discharge_time", 1), stayCodes)
+	wantChoices(t, err, "hadm_id=same")
 }
 
 func TestLaterAdmissionsAreNotPooledUnasked(t *testing.T) {
@@ -65,8 +84,11 @@ func TestAnotherAdmissionDoesNotStandInForARowsOwn(t *testing.T) {
 	if !strings.Contains(shaped.Notices[0], "--date-column admittime") {
 		t.Errorf("the way on is not named: %q", shaped.Notices)
 	}
+	plan.Visit = "hadm_id=earlier"
+	wantEqual(t, values(mustShape(t, plan, icu, stays).Column("route")), "|elective")
 	plan.Time = "admittime"
-	wantEqual(t, values(mustShape(t, plan, icu, stays).Column("route")), "elective|urgent")
+	const results = "subject_id,hadm_id,admittime,charttime,test,value\n7,70,2150-01-05,2150-01-05,Culture,none\n7,70,2150-01-05,2150-01-08,Culture,growth\n"
+	wantEqual(t, after(mustShape(t, plan, icu, stays, results), 4), "route: elective|urgent\nCulture: none|growth")
 }
 
 func TestProceduresAreNoDiagnoses(t *testing.T) {

@@ -19,9 +19,7 @@ var visitKeys = regexp.MustCompile(`^(a|study|visit|followup|fu|hospital|treatme
 func (j *join) chosenVisits() (column *Column, visits []string) {
 	for choice := range strings.SplitSeq(j.main.plan.Visit, ",") {
 		name, visit, _ := strings.Cut(choice, "=")
-		if c := j.named(strings.TrimSpace(name)); c != nil && visitHeaders[c.key] && (ValueKey(visit) == recipe.SameStay || ValueKey(visit) == recipe.EarlierStays) {
-			continue
-		} else if c != nil && (column == nil || c == column) {
+		if c := j.named(strings.TrimSpace(name)); c != nil && !isStayChoice(visit) && (column == nil || c == column) {
 			column, visits = c, append(visits, ValueKey(visit))
 		}
 	}
