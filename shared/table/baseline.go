@@ -81,6 +81,13 @@ func (s *shaper) baselineEvents(d *study, outcomes []*Column) (func(row int) boo
 	return isBaseline, nil
 }
 
+// offerForBaseline names the first of a column's events, unless that is the outcome's or in the baseline already.
+func (s *shaper) offerForBaseline(events []string, outcomeEvent string) {
+	if len(events) > 0 && events[0] != "" && events[0] != outcomeEvent && !slices.Contains(strings.Split(s.plan.Baseline, ","), events[0]) {
+		s.notify("If the event %q also comes before the prediction, add it to the baseline (--baseline %s,%[1]s).", events[0], s.plan.Baseline)
+	}
+}
+
 // chooseBaseline takes the event with which most records of each arm begin. A model keeps it, so that
 // the order of a site's rows does not count.
 func (s *shaper) chooseBaseline(d *study, outcomes []*Column) error {

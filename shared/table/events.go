@@ -167,9 +167,7 @@ func (s *shaper) collapse() error {
 	}
 	if len(later) > 0 {
 		s.notify("Left out %s with no value that is known at the baseline, such as %q.", counted(len(later), "column"), later[0].Name)
-		if next := d.eventsWith(later[0])[0]; next != "" && next != event && !slices.Contains(strings.Split(s.plan.Baseline, ","), next) {
-			s.notify("If the event %q also comes before the prediction, add it to the baseline (--baseline %s,%[1]s).", next, s.plan.Baseline)
-		}
+		s.offerForBaseline(d.eventsWith(later[0]), event)
 	}
 	// Each instance of a repeating instrument adds its diagnosis to those before.
 	if codes := s.where(func(c *Column) bool { return s.groups(s.Table, c) }); len(codes) > 0 && d.instance != nil {

@@ -122,3 +122,14 @@ func TestAFirstInstanceAfterTheRecordsFirstDateNeedsAnIndexTime(t *testing.T) {
 	undated := mustShape(t, relapse(recipe.Recipe{}), "record_id,redcap_repeat_instance,relapse,grade\n1,,1,\n1,1,,4\n")
 	wantEqual(t, strings.Contains(undated.Notices[0], "taken to be known at the baseline"), true)
 }
+
+func TestAnEventIsOfferedOnlyForAColumnWithValues(t *testing.T) {
+	const offer = "--baseline screening,baseline"
+	for cell, offered := range map[string]bool{"140": true, "NA": false} {
+		export := "record_id,redcap_event_name,age,sbp,died\n1,screening_arm_1,60,,\n1,baseline_arm_1,," + cell + ",\n1,end_arm_1,,,yes\n"
+		notices := strings.Join(mustShape(t, Plan{Outcomes: []string{"died"}}, export).Notices, " ")
+		if strings.Contains(notices, offer) != offered {
+			t.Errorf("%s gives %q", cell, notices)
+		}
+	}
+}
