@@ -14,8 +14,8 @@ import (
 const unknownConditions icd.Set = 1 << 63
 
 // addDiagnoses counts every diagnosis up to the index time, however old.
-func (j *join) addDiagnoses(codes []*Column, results []result) {
-	s, sets := j.main, j.main.conditionsOf(j.Table, codes)
+func (j *join) addDiagnoses(results []result) {
+	s, sets := j.main, j.main.conditionsOf(j.Table, j.codes)
 	if s.conditions == nil {
 		s.conditions = make([]icd.Set, s.Rows)
 	}
@@ -35,7 +35,7 @@ func (j *join) addDiagnoses(codes []*Column, results []result) {
 			}
 		}
 	}
-	s.notify("%s: the diagnoses in %s became named conditions. A patient with no such code has none of them.", j.name, listed(codes))
+	s.notify("%s: the diagnoses in %s became named conditions. A patient with no such code has none of them.", j.name, listed(j.codes))
 }
 
 // groupDiagnoses adds a yes-or-no column for each condition. A column of single codes stays beside

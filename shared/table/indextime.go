@@ -46,15 +46,11 @@ func (c *Column) mostly(test func(cell string) bool) bool {
 
 // timeColumns returns those that may say when a row was recorded.
 func (t *Table) timeColumns(plan recipe.Recipe) []*Column {
-	columns := t.where(func(c *Column) bool {
-		return c.saysWhen() && !c.cells.blank() && !c.hasWord(lifeWords) && !c.holdsClocks()
-	})
 	// An admission's start may be named for a table of admissions, and must not date the results of another.
-	if named := t.named(plan.Time); named != nil && (!named.startsStay() || !slices.ContainsFunc(columns, func(c *Column) bool {
-		return c.headerKind() > unknownDate || c.headerKind() == unknownDate && !slices.ContainsFunc(t.Columns, (*Column).endsStay)
-	})) {
+	if named := t.named(plan.Time); named != nil && (!named.startsStay() || !t.datesResults()) {
 		return []*Column{named}
 	}
+	columns := t.where((*Column).datesRow)
 	for _, c := range slices.Clone(columns) {
 		clock := t.clockOf(c)
 		columns = slices.DeleteFunc(columns, func(other *Column) bool { return other == clock })
@@ -64,6 +60,17 @@ func (t *Table) timeColumns(plan recipe.Recipe) []*Column {
 		return t.where(func(c *Column) bool { return c.Kind == Number && c.timeUnit() > 0 && !c.hasWord(durationWords) })
 	}
 	return columns
+}
+
+func (c *Column) datesRow() bool {
+	return c.saysWhen() && !c.cells.blank() && !c.hasWord(lifeWords) && !c.holdsClocks()
+}
+
+// datesResults reports a date that is a result's own. Beside a discharge, one of unknown kind is the admission's.
+func (t *Table) datesResults() bool {
+	return slices.ContainsFunc(t.where((*Column).datesRow), func(c *Column) bool {
+		return c.headerKind() > unknownDate || c.headerKind() == unknownDate && !anyEndsStay(t.Columns)
+	})
 }
 
 // saysWhen also reports dates that cannot be read, since a table without any is taken as known.

@@ -23,6 +23,8 @@ type join struct {
 	// when is empty if the table has no dates, and long is nil unless it has one result in each row.
 	when []*Column
 	long *longLayout
+	// codes are the columns whose diagnoses become conditions.
+	codes []*Column
 	// visit is any column of visits that decides which rows count, in place of dates.
 	visit *Column
 	// ownStay matches rows by admission too. With earlierOnly, their admission must have ended before the index time.
@@ -86,12 +88,13 @@ func (s *shaper) joinAll() error {
 }
 
 func (j *join) run(key *Column) error {
+	j.codes = j.where(func(c *Column) bool { return j.main.groups(j.Table, c) })
 	if err := j.place(key); err != nil {
 		return err
 	}
 	if j.long != nil {
-		if codes := j.codes(); len(codes) > 0 && j.long.item != "" {
-			j.addDiagnoses(codes, j.results(j.patients))
+		if len(j.codes) > 0 && j.long.item != "" {
+			j.addDiagnoses(j.results(j.patients))
 		}
 		return j.addTests()
 	}
@@ -114,7 +117,7 @@ func (j *join) run(key *Column) error {
 // place finds each row's patient and time, and tells the user what cannot count.
 func (j *join) place(key *Column) (err error) {
 	s := j.main
-	if len(j.codes()) > 0 {
+	if len(j.codes) > 0 {
 		j.when = withoutEnds(j.when)
 	}
 	// A table that is one row per patient needs no index time, and may bring it.
@@ -160,7 +163,8 @@ func (j *join) place(key *Column) (err error) {
 	if j.patients, strangers, err = j.roster.match(j.Table, keys...); err != nil {
 		return err
 	}
-	if whose := "patients who"; strangers > 0 && !j.isEmpty() {
+	if strangers > 0 && !j.isEmpty() {
+		whose := "patients who"
 		if len(keys) > len(j.keys) {
 			whose = "patients or visits that"
 		}
@@ -179,11 +183,6 @@ func (j *join) place(key *Column) (err error) {
 	err = j.leaveOutOtherVisits()
 	j.noteUnserved()
 	return err
-}
-
-// codes returns the columns whose diagnoses become conditions.
-func (j *join) codes() []*Column {
-	return j.where(func(c *Column) bool { return j.main.groups(j.Table, c) })
 }
 
 func (j *join) repeats() bool {
@@ -278,9 +277,9 @@ func (j *join) results(patients []int32) (all []result) {
 
 // values returns the columns of a wide table. Of a list of diagnoses, only those are taken.
 func (j *join) values(key *Column) (columns []*Column, err error) {
-	s, results, codes := j.main, j.results(j.patients), j.codes()
+	s, results, codes := j.main, j.results(j.patients), j.codes
 	if len(codes) > 0 {
-		j.addDiagnoses(codes, results)
+		j.addDiagnoses(results)
 	}
 	repeats := j.repeats()
 	isList := len(codes) > 0 && repeats

@@ -101,16 +101,16 @@ func (p Plan) expects(item string) bool {
 
 // findItems returns the columns that name a list's items, and their kind.
 func (t *Table) findItems(plan Plan) (columns []*Column, kind string) {
-	columns = append(t.headed(itemHeaders), t.where((*Column).holdsProcedures)...)
+	columns, conditions := append(t.headed(itemHeaders), t.where((*Column).holdsProcedures)...), t.headed(conditionHeaders)
 	switch {
 	case len(columns) > 0 && (strings.HasPrefix(columns[0].key, "drug") || strings.HasPrefix(columns[0].key, "medication")):
 		return columns, itemDrug
 	case len(columns) > 0:
 		return columns, itemProcedure
-	case t.isEmpty() && !plan.expects(itemCondition) || slices.ContainsFunc(t.Columns, (*Column).HoldsDiagnoses):
+	case conditions == nil || t.isEmpty() && !plan.expects(itemCondition) || slices.ContainsFunc(t.Columns, (*Column).HoldsDiagnoses):
 		return nil, ""
 	default:
-		return t.headed(conditionHeaders), itemCondition
+		return conditions, itemCondition
 	}
 }
 

@@ -19,18 +19,21 @@ var (
 
 // numbersStays reports a column of admissions, by its header or by the plan's word.
 func (s *shaper) numbersStays(c *Column) bool {
-	return stayKeys.MatchString(c.key) || s.stayChoices()[c.key] != "" && !c.saysWhen()
+	choice, _ := s.stayChoice(c.key)
+	return stayKeys.MatchString(c.key) || choice != "" && !c.saysWhen()
 }
 
-// stayChoices returns the plan's SameStay or EarlierStays by the column's key, and the last of them under "".
-func (s *shaper) stayChoices() map[string]string {
-	choices := map[string]string{}
-	for choice := range strings.SplitSeq(s.plan.Visit, ",") {
-		if name, word, _ := strings.Cut(choice, "="); isStayChoice(word) {
-			choices[HeaderKey(name)], choices[""] = ValueKey(word), ValueKey(word)
+// stayChoice returns the plan's SameStay or EarlierStays for a column's key, and its last for any column. Either may be "".
+func (s *shaper) stayChoice(key string) (own, last string) {
+	for name, word := range s.plan.Visits {
+		if !isStayChoice(word) {
+			continue
+		}
+		if last = ValueKey(word); HeaderKey(name) == key {
+			own = last
 		}
 	}
-	return choices
+	return own, last
 }
 
 func isStayChoice(word string) bool {
@@ -58,10 +61,14 @@ func (c *Column) endsStay() bool {
 		!wardKeys.MatchString(c.key) && (whenKeys.MatchString(c.key) || c.saysWhen())
 }
 
+func anyEndsStay(columns []*Column) bool {
+	return slices.ContainsFunc(columns, (*Column).endsStay)
+}
+
 // settleStays decides which admissions' rows count, where a row has no date of its own.
 func (j *join) settleStays(key *Column) error {
-	s, codes := j.main, j.codes()
-	coded := len(codes) > 0 || j.long != nil && j.long.item == itemProcedure
+	s := j.main
+	coded := len(j.codes) > 0 || j.long != nil && j.long.item == itemProcedure
 	_, shared := j.admissions(key)
 	// Where no number tells admissions apart, their date does.
 	stay := first(slices.Concat(shared, j.where(s.numbersStays), j.where(func(c *Column) bool {
@@ -72,10 +79,10 @@ func (j *join) settleStays(key *Column) error {
 		return nil
 	}
 	// A site may have another name for the column.
-	choice, matched := cmp.Or(s.stayChoices()[stay.key], s.stayChoices()[""]), shared != nil || stay == j.keys[0]
+	choice, matched := cmp.Or(s.stayChoice(stay.key)), shared != nil || stay == j.keys[0]
 	chosen, _ := j.chosenVisits()
 	switch {
-	case !coded && j.long == nil && matched && len(j.when) > 0 && slices.ContainsFunc(j.Columns, (*Column).endsStay):
+	case !coded && j.long == nil && matched && len(j.when) > 0 && anyEndsStay(j.Columns):
 		j.settleListOfStays(choice, index)
 	case chosen == stay, slices.ContainsFunc(j.when, func(c *Column) bool { return !coded || !c.startsStay() && !c.endsStay() }):
 	case choice == recipe.EarlierStays && (coded || !matched):
@@ -85,7 +92,7 @@ func (j *join) settleStays(key *Column) error {
 	case !matched && len(j.when) == 0 && stay.constantWithin(newRoster(j.Rows, j.keys...)) == nil:
 		return j.askStay(key, stay, index, recipe.AllVisits, fmt.Sprintf("%s has several admissions of a patient in %q without their dates, "+
 			"so later ones could not be left out: give the main table that column too, or this table dates", j.name, stay.Name))
-	case coded && choice == "" && !slices.ContainsFunc(append(slices.Clip(j.when), index), (*Column).endsStay) && !j.flagsPresence(codes):
+	case coded && choice == "" && !anyEndsStay(j.when) && !index.endsStay() && !j.flagsPresence():
 		return j.askStay(key, stay, index, recipe.SameStay, fmt.Sprintf("%s does not say when each code was known. An admission is coded at its end, "+
 			"so its own codes may tell what happened after the index time", j.name))
 	}
@@ -94,7 +101,7 @@ func (j *join) settleStays(key *Column) error {
 
 // settleListOfStays keeps another admission's type or ward from standing in, unasked, for one that is not over yet.
 func (j *join) settleListOfStays(choice string, index *Column) {
-	start, ended := slices.IndexFunc(j.when, (*Column).startsStay), slices.ContainsFunc(j.when, (*Column).endsStay)
+	start, ended := slices.IndexFunc(j.when, (*Column).startsStay), anyEndsStay(j.when)
 	switch j.ownStay = choice != recipe.EarlierStays || !ended; {
 	case !j.ownStay:
 		j.earlierOnly = true
@@ -106,9 +113,12 @@ func (j *join) settleListOfStays(choice string, index *Column) {
 }
 
 // flagsPresence reports a table that says which codes were present on admission.
-func (j *join) flagsPresence(codes []*Column) bool {
-	return len(codes) > 0 && j.admissionFlag(codes[0]) != nil &&
-		j.admissionFlag(codes[0]).sampled(func(cell string) bool { return ValueKey(cell) == KeyYes || ValueKey(cell) == KeyNo }) > 0
+func (j *join) flagsPresence() bool {
+	if len(j.codes) == 0 {
+		return false
+	}
+	flag := j.admissionFlag(j.codes[0])
+	return flag != nil && flag.sampled(func(cell string) bool { return ValueKey(cell) == KeyYes || ValueKey(cell) == KeyNo }) > 0
 }
 
 func (j *join) askStay(key, stay, index *Column, choice, problem string) error {
@@ -147,7 +157,7 @@ func (j *join) stayEnds(key, stay *Column) (ends *Column, rows []int32) {
 // dateByStays gives each row the end of its admission for a time. Its start will do if the index time is one too.
 func (j *join) dateByStays(key, stay, index *Column) error {
 	j.visit, j.earlierOnly = stay, true
-	if slices.ContainsFunc(j.when, (*Column).endsStay) || len(j.when) > 0 && index.startsStay() {
+	if anyEndsStay(j.when) || len(j.when) > 0 && index.startsStay() {
 		return nil
 	}
 	ends, rows := j.stayEnds(key, stay)
@@ -187,5 +197,6 @@ func (j *join) leaveOutUnended() {
 
 // onlyDatesStays reports a fuller copy of the main table, joined for its dates of discharge.
 func (j *join) onlyDatesStays() bool {
-	return j.main.wide[j.headers()] == mainName && j.main.stayChoices()[""] == recipe.EarlierStays && slices.ContainsFunc(j.Columns, (*Column).endsStay)
+	_, choice := j.main.stayChoice("")
+	return choice == recipe.EarlierStays && j.main.wide[j.headers()] == mainName && anyEndsStay(j.Columns)
 }

@@ -17,9 +17,8 @@ var visitKeys = regexp.MustCompile(`^(a|study|visit|followup|fu|hospital|treatme
 
 // chosenVisits returns the table's column that the plan names visits of, or nil, and those visits.
 func (j *join) chosenVisits() (column *Column, visits []string) {
-	for choice := range strings.SplitSeq(j.main.plan.Visit, ",") {
-		name, visit, _ := strings.Cut(choice, "=")
-		if c := j.named(strings.TrimSpace(name)); c != nil && !isStayChoice(visit) && (column == nil || c == column) {
+	for name, visit := range j.main.plan.Visits {
+		if c := j.named(name); c != nil && !isStayChoice(visit) && (column == nil || c == column) {
 			column, visits = c, append(visits, ValueKey(visit))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // The values of Pick.
@@ -71,6 +72,15 @@ func (r Recipe) With(later Recipe) Recipe {
 		Test: cmp.Or(later.Test, r.Test), Value: cmp.Or(later.Value, r.Value), Unit: cmp.Or(later.Unit, r.Unit), Time: cmp.Or(later.Time, r.Time),
 		Event: cmp.Or(later.Event, r.Event), Baseline: cmp.Or(later.Baseline, r.Baseline), Visit: cmp.Or(later.Visit, r.Visit),
 		Codes: cmp.Or(later.Codes, r.Codes),
+	}
+}
+
+// Visits yields each column's name and its visit, as Visit lists them.
+func (r Recipe) Visits(yield func(column, visit string) bool) {
+	for choice := range strings.SplitSeq(r.Visit, ",") {
+		if column, visit, _ := strings.Cut(choice, "="); !yield(strings.TrimSpace(column), visit) {
+			return
+		}
 	}
 }
 
