@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"lbc/shared/example"
 )
 
@@ -164,4 +166,30 @@ func (p *tab) predictAndValidate(button string) {
 	p.sees("main", "rows predicted", notValidated)
 	p.press("Validate with this file")
 	p.reaches("use-validation")
+}
+
+// The words of the earlier event would now give the opposite answer.
+func TestAFieldInFocusFollowsTheChoicesUntilItIsTypedIn(t *testing.T) {
+	t.Parallel()
+	page := open(t, startBrowser(t), serveStaticCopy(t))
+	page.prepareExample()
+	page.settle()
+	page.press("2Outcome")
+	page.pick("Which value is the event?", "no")
+	page.press("Continue")
+	evaluate[any](page, `import("./web/state/training.js").then(({training: {workspace}}) => {
+		const {module} = workspace, held = new Promise((resolve) => window.release = resolve);
+		workspace.module = {call: async (operation, ...rest) => (operation === "verbalizer" && await held, module.call(operation, ...rest))};
+		return 0;
+	})`)
+	page.confirmColumns()
+	page.focus("Words for “no”")
+	evaluate[any](page, "document.activeElement.select(), release(), 0")
+	page.until(`document.activeElement.value.startsWith("Yes")`)
+
+	page.do(chromedp.KeyEvent("Sure,  "))
+	page.settle()
+	if text := evaluate[string](page, "document.activeElement.value"); text != "Sure,  " {
+		t.Errorf("what was typed over the selection became %q", text)
+	}
 }

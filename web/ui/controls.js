@@ -1,7 +1,7 @@
 // Buttons and form fields. Each redraws the page after its handler has run.
 
 import { redraw } from "../state/page.js";
-import { h } from "./dom.js";
+import { h, isBeingTyped } from "./dom.js";
 import { sentence } from "./format.js";
 import { readNumber } from "./typed.js";
 
@@ -10,7 +10,7 @@ import { readNumber } from "./typed.js";
 /** Typed text that cannot be read, and why, by the name of its field. @type {Map<string, string[]>} */
 const refused = new Map();
 /** What the field in focus showed before the typing began. */
-let shownAtFocus = "";
+let shownBeforeTyping = "";
 
 /**
  * @template {Event} E
@@ -67,7 +67,7 @@ export function readInput(name, shown = "", read, change, properties) {
       value = read(text);
     } catch (error) {
       refused.set(name, [text, /** @type {Error} */ (error).message]);
-      return change(read(shownAtFocus));
+      return change(read(shownBeforeTyping));
     }
     refused.delete(name);
     change(value);
@@ -76,7 +76,9 @@ export function readInput(name, shown = "", read, change, properties) {
     key: name,
     "aria-invalid": reason && "true",
     mounted: () => refused.delete(name) && redraw(),
-    onfocus: () => (shownAtFocus = shown),
+    onbeforeinput: (/** @type {{target: Element}} */ { target }) => {
+      if (!isBeingTyped(target)) shownBeforeTyping = shown;
+    },
     onblur: redraw,
     ...properties,
   });

@@ -16,6 +16,16 @@ const LIVE = /^(on[a-z]+|value|checked)$/;
 const given = new WeakMap();
 const keyOf = (/** @type {Node} */ node) => given.get(node)?.key;
 
+/** @type {EventTarget | null} */
+let typedIn = null;
+addEventListener("input", (event) => (typedIn = event.target), true);
+addEventListener("focusin", () => (typedIn = null), true);
+
+/** From its first keystroke until the focus leaves, a field's text is the user's. @param {Element} field */
+export function isBeingTyped(field) {
+  return field === typedIn && field === document.activeElement && field.localName === "input";
+}
+
 /**
  * An absent child is empty text, so that its siblings keep their places.
  * @param {string} selector A tag and its classes, as in "p.hint".
@@ -78,10 +88,18 @@ function update(shown, fresh) {
     else shown.setAttribute(name, value);
   }
   const live = given.get(fresh) ?? {};
-  const beingTyped = shown === document.activeElement && shown.localName === "input";
   for (const name of Object.keys({ ...given.get(shown), ...live })) {
-    if (!LIVE.test(name) || (name === "value" && beingTyped)) continue;
-    if (Reflect.get(shown, name) !== live[name]) Reflect.set(shown, name, live[name] ?? "");
+    if (!LIVE.test(name) || Reflect.get(shown, name) === live[name]) continue;
+    if (name === "value" && shown instanceof HTMLInputElement) showText(shown, String(live.value ?? ""));
+    else Reflect.set(shown, name, live[name] ?? "");
   }
   given.set(shown, live);
+}
+
+/** Text that was selected, to be typed over, stays so. @param {HTMLInputElement} field @param {string} text */
+function showText(field, text) {
+  if (isBeingTyped(field)) return;
+  const selected = field.selectionStart === 0 && field.selectionEnd === field.value.length;
+  field.value = text;
+  if (selected && field === document.activeElement) field.select();
 }
