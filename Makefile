@@ -9,6 +9,8 @@ BUILD_MODULE = GOOS=wasip1 GOARCH=wasm go build -trimpath -buildvcs=false -ldfla
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 SHA256 = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 PYTHON_SOURCES = $(shell find python native -name '*.py' -not -path 'python/tests/*')
+INTEGRATION_FILES = $(shell grep -rl '^//go:build.*integration' ./native)
+INTEGRATION_TESTS = $(shell sed -n 's/^func \(Test[[:alnum:]_]*\).*/\1/p' $(INTEGRATION_FILES) | paste -sd '|' -)
 STAGE = $(@:.tar.gz=)
 FOR_PLATFORM = CGO_ENABLED=0 GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*))
 PACK = tar -C dist -czf $@ $(notdir $(STAGE)) && rm -r $(STAGE)
@@ -50,7 +52,7 @@ test-neon:
 
 # Needs Chromium, llama.cpp, `npm ci`, the packages in .ci/requirements.txt and the Hugging Face Hub.
 test-integration: module test-wheel
-	PYTHON=$(PYTHON) go test -p 1 -tags integration $(sort $(dir $(shell grep -rl '^//go:build.*integration' ./native)))
+	PYTHON=$(PYTHON) go test -p 1 -tags integration -run '^($(INTEGRATION_TESTS))$$' $(sort $(dir $(INTEGRATION_FILES)))
 
 # Installs this machine's wheel in a fresh environment outside the checkout, and tests it there.
 test-wheel:

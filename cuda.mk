@@ -64,4 +64,4 @@ cuda-check: cuda
 	$(CUDA_GO) $(BUILD) -o $(CUDA_CHECK)/bench ./native/bench
 	$(CUDA_GO) go test -c -trimpath -ldflags '-s -w' -o $(CUDA_CHECK)/cuda.test ./$(CUDA_SOURCE)
 	cp bin/lbc-cuda native/bench/gpu/check native/bench/gpu/random_model.py $(CUDA_CHECK)
-	XZ_OPT='-T0 -4' tar -C dist -cJf $(CUDA_CHECK).tar.xz $(notdir $(CUDA_CHECK)) && rm -r $(CUDA_CHECK)
+	XZ_OPT='-T0 -1' tar -C dist -cJf $(CUDA_CHECK).tar.xz $(notdir $(CUDA_CHECK)) && rm -r $(CUDA_CHECK)
