@@ -47,8 +47,9 @@ test-race:
 		./bridge ./native/internal/serve/jobs ./native/internal/serve/store ./native/internal/serve/server
 	CGO_ENABLED=1 go test -race ./native/internal/learn/auto -run 'Threads|Overrides'
 
+# No arm64 processor uses the portable kernels, which `make test` covers.
 test-neon:
-	GOARCH=arm64 go test -exec qemu-aarch64 ./native/internal/nn/backend/cpu/...
+	GOARCH=arm64 go test -exec qemu-aarch64 -skip '/portable' ./native/internal/nn/backend/cpu/...
 
 # Needs Chromium, llama.cpp, `npm ci`, the packages in .ci/requirements.txt and the Hugging Face Hub.
 test-integration: module test-wheel
