@@ -41,7 +41,7 @@ func TestJoinedTablesArePreparedAsOnTheCommandLine(t *testing.T) {
 
 	page := open(t, startBrowser(t), serveStaticCopy(t))
 	page.upload("Choose a file", patients)
-	page.upload("Load choices", write(t, "choices.json", []byte(`{"target": "died"}`)))
+	page.loadChoices(`{"target": "died"}`)
 	page.sees("main", "120 rows and 4 columns")
 	if fetchedFormats(page) {
 		t.Error("a CSV file needed the second module")
@@ -70,7 +70,7 @@ func TestThePageAsksForTheZoneOfLocalTimes(t *testing.T) {
 	patients, labs := write(t, "patients.csv", main), write(t, "labs.csv", bytes.ReplaceAll(results, []byte("-19 10:30"), []byte("-20 06:30:00Z")))
 	page := open(t, startBrowser(t), serveStaticCopy(t))
 	page.upload("Choose a file", patients)
-	page.upload("Load choices", write(t, "choices.json", []byte(`{"target": "died", "recipe": {"at": "admitted"}}`)))
+	page.loadChoices(`{"target": "died", "recipe": {"at": "admitted"}}`)
 	page.upload("Join a table", labs)
 	page.sees("[role=alert]", "have a time zone")
 	page.choose("Time zone", "Africa/Addis Ababa")
@@ -94,7 +94,7 @@ func TestThePageAsksWhichVisitsCount(t *testing.T) {
 	patients, labs := write(t, "patients.csv", main), write(t, "visits.csv", visits)
 	page := open(t, startBrowser(t), serveStaticCopy(t))
 	page.upload("Choose a file", patients)
-	page.upload("Load choices", write(t, "choices.json", []byte(`{"target": "died"}`)))
+	page.loadChoices(`{"target": "died"}`)
 	page.upload("Join a table", labs)
 	page.sees("[role=alert]", "several visits")
 	page.press(`Use the results of "visit=baseline"`)
@@ -126,7 +126,7 @@ func TestThePageJoinsAMillionResults(t *testing.T) {
 	main, results := admissions(20_000, 50)
 	page := open(t, startBrowser(t), serveStaticCopy(t))
 	page.upload("Choose a file", write(t, "patients.csv", main))
-	page.upload("Load choices", write(t, "choices.json", []byte(`{"target": "died", "recipe": {"at": "admitted"}}`)))
+	page.loadChoices(`{"target": "died", "recipe": {"at": "admitted"}}`)
 	page.upload("Join a table", write(t, "labs.csv", results))
 	page.sees("main", "20,000 rows and 9 columns")
 }

@@ -79,9 +79,10 @@ func (p *tab) escape() {
 	p.until(`!document.querySelector("dialog")`)
 }
 
-// tick sets a tick box, unless it is set.
+// tick sets a tick box, unless it is set. An edit that is still under way could clear it.
 func (p *tab) tick(name string) {
 	p.t.Helper()
+	p.settle()
 	if p.focus(name); !evaluate[bool](p, "document.activeElement.checked") {
 		p.press(name)
 	}

@@ -193,3 +193,25 @@ func TestAFieldInFocusFollowsTheChoicesUntilItIsTypedIn(t *testing.T) {
 		t.Errorf("what was typed over the selection became %q", text)
 	}
 }
+
+func TestAFileThatIsSlowToLoadUndoesNoLaterChoice(t *testing.T) {
+	t.Parallel()
+	page := open(t, startBrowser(t), serveStaticCopy(t))
+	page.upload("Choose a file", write(t, "a.csv", example.Files(1).Training))
+	page.loadChoices(`{"target": "heart_disease"}`)
+	for _, way := range []struct{ button, operation, column string }{{"Load choices", "settings", "smoker"}, {"Choose a file", "identify", "age"}} {
+		evaluate[any](page, `import("./web/state/training.js").then(({training: {workspace}}) => {
+			const {module} = workspace, held = new Promise((resolve) => window.release = resolve);
+			workspace.module = {call: async (operation, ...rest) => (operation === %s && await held, module.call(operation, ...rest))};
+			return 0;
+		})`, way.operation)
+		page.upload(way.button, write(t, "later.json", []byte(`{"target": "heart_disease", "exclude": ["sex"]}`)))
+		page.press("3Columns")
+		page.press("Edit: " + way.column)
+		page.press("Leave this column out")
+		evaluate[any](page, "release(), 0")
+		page.sees("main[aria-busy=false]", "changed a choice while it was being read")
+		page.goTo("1Data", "build-data")
+		page.sees(".choices", "Left out: "+way.column)
+	}
+}

@@ -65,6 +65,12 @@ func (p *tab) confirmMatch() {
 	p.reaches("use-check")
 }
 
+func (p *tab) loadChoices(text string) {
+	p.t.Helper()
+	p.upload("Load choices", write(p.t, "choices.json", []byte(text)))
+	p.sees("main[aria-busy=false] .choices", "Outcome column")
+}
+
 func (p *tab) saveChoices() string {
 	p.t.Helper()
 	p.press("Your choices")

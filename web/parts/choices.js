@@ -114,7 +114,7 @@ export function countChoices(workspace) {
 
 /** Loaded choices take the place of those so far. An open dictionary stays. @param {Workspace} workspace @param {File} file */
 export async function loadChoices(workspace, file) {
-  const settings = await workspace.module.call("settings", null, file);
+  const settings = await workspace.loading(workspace.module.call("settings", null, file));
   workspace.leaveExample();
   await workspace.change({ ...settings, dictionary: workspace.dictionary?.name ?? settings.dictionary });
 }

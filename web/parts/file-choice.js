@@ -33,7 +33,8 @@ let dragging = false;
 async function openAll(workspace, files) {
   const kindOf = (/** @type {File} */ file) =>
     file.size > COMPANION_BYTES ? "table" : workspace.module.call("identify", files.length, file);
-  const kinds = await Promise.all(files.map(kindOf));
+  const replacesChoices = (/** @type {string[]} */ kinds) => kinds.includes("site") || kinds.includes("settings");
+  const kinds = await workspace.loading(Promise.all(files.map(kindOf)), replacesChoices);
   const alike = files.filter((_, index) => kinds.indexOf(kinds[index]) !== kinds.lastIndexOf(kinds[index]));
   if (alike.length > 0) {
     const names = alike.map(({ name }) => `“${name}”`).join(" and ");

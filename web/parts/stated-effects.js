@@ -42,7 +42,7 @@ export function effectsFileButtons() {
   const statements = workspace.choices.knowledge?.statements ?? [];
   const load = (/** @type {File} */ file) =>
     attempt("Reading the effects", "The effects file cannot be used", async () => {
-      const statements = await workspace.module.call("readEffects", null, file);
+      const statements = await workspace.loading(workspace.module.call("readEffects", null, file));
       await adapt(
         { statements },
         statements.map(({ column }) => column),

@@ -101,8 +101,8 @@ async function openModel(name, card, onDevice = false) {
 
 /** The profile's decisions take the place of the choices so far. @param {File} file */
 export async function loadSite(file) {
-  await workspace.aim();
-  const { site, settings, knowledge } = await workspace.module.call("site", null, file);
+  const reading = workspace.aim().then(() => workspace.module.call("site", null, file));
+  const { site, settings, knowledge } = await workspace.loading(reading);
   workspace.leaveExample();
   workspace.siteIsFromThisFile = false;
   const own = { ...settings, dictionary: workspace.dictionary?.name ?? settings.dictionary };

@@ -187,6 +187,19 @@ export class Workspace {
     }
   }
 
+  /**
+   * Awaits a file that will take the place of choices. Those made meanwhile must not be lost to it.
+   * @template T @param {Promise<T>} reading @param {(loaded: T) => boolean} [replacesChoices]
+   */
+  async loading(reading, replacesChoices = () => true) {
+    const { settings, knowledge } = this.choices;
+    const loaded = await reading;
+    if (replacesChoices(loaded) && differ([settings, knowledge], [this.settings, this.choices.knowledge])) {
+      throw new Error("you changed a choice while it was being read: load it again to replace your choices");
+    }
+    return loaded;
+  }
+
   /** @param {Settings} settings All of them. */
   change(settings) {
     return this.choose({ settings, outdated: this.choices.outdated || this.siteIsFromThisFile });
