@@ -47,7 +47,7 @@ test-race:
 		./bridge ./native/internal/serve/jobs ./native/internal/serve/store ./native/internal/serve/server
 	CGO_ENABLED=1 go test -race ./native/internal/learn/auto -run 'Threads|Overrides'
 
-# No arm64 processor uses the portable kernels, which `make test` covers.
+# The portable kernels are left to `make test`: arm64 uses them only with `-tags purego`.
 test-neon:
 	GOARCH=arm64 go test -exec qemu-aarch64 -skip '/portable' ./native/internal/nn/backend/cpu/...
 

@@ -21,7 +21,7 @@ func TestChoicesOutliveASheetAReloadAndTheirDictionary(t *testing.T) {
 	}
 	page.drop(files)
 	page.sees("main", "wards.xlsx", "400 rows", "meaning.csv")
-	page.upload("Load choices", write(t, "choices.json", []byte(`{"target": "heart_disease", "exclude": ["sex"]}`)))
+	page.loadChoices(`{"target": "heart_disease", "exclude": ["sex"]}`)
 	page.sees(".choices", "Left out: sex")
 	page.choose("Sheet", "Sheet2")
 	page.goTo("3Columns", "build-columns")

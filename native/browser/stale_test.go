@@ -168,6 +168,17 @@ func (p *tab) predictAndValidate(button string) {
 	p.reaches("use-validation")
 }
 
+// holdBack keeps the training journey's calls of an operation waiting until they are released.
+func (p *tab) holdBack(operation string) (release func()) {
+	p.t.Helper()
+	evaluate[any](p, `import("./web/state/training.js").then(({training: {workspace}}) => {
+		const {module} = workspace, held = new Promise((resolve) => window.release = resolve);
+		workspace.module = {call: async (operation, ...rest) => (operation === %s && await held, module.call(operation, ...rest))};
+		return 0;
+	})`, operation)
+	return func() { evaluate[any](p, "release(), 0") }
+}
+
 // The words of the earlier event would now give the opposite answer.
 func TestAFieldInFocusFollowsTheChoicesUntilItIsTypedIn(t *testing.T) {
 	t.Parallel()
@@ -177,14 +188,11 @@ func TestAFieldInFocusFollowsTheChoicesUntilItIsTypedIn(t *testing.T) {
 	page.press("2Outcome")
 	page.pick("Which value is the event?", "no")
 	page.press("Continue")
-	evaluate[any](page, `import("./web/state/training.js").then(({training: {workspace}}) => {
-		const {module} = workspace, held = new Promise((resolve) => window.release = resolve);
-		workspace.module = {call: async (operation, ...rest) => (operation === "verbalizer" && await held, module.call(operation, ...rest))};
-		return 0;
-	})`)
+	release := page.holdBack("verbalizer")
 	page.confirmColumns()
 	page.focus("Words for “no”")
-	evaluate[any](page, "document.activeElement.select(), release(), 0")
+	evaluate[any](page, "document.activeElement.select(), 0")
+	release()
 	page.until(`document.activeElement.value.startsWith("Yes")`)
 
 	page.do(chromedp.KeyEvent("Sure,  "))
@@ -200,16 +208,12 @@ func TestAFileThatIsSlowToLoadUndoesNoLaterChoice(t *testing.T) {
 	page.upload("Choose a file", write(t, "a.csv", example.Files(1).Training))
 	page.loadChoices(`{"target": "heart_disease"}`)
 	for _, way := range []struct{ button, operation, column string }{{"Load choices", "settings", "smoker"}, {"Choose a file", "identify", "age"}} {
-		evaluate[any](page, `import("./web/state/training.js").then(({training: {workspace}}) => {
-			const {module} = workspace, held = new Promise((resolve) => window.release = resolve);
-			workspace.module = {call: async (operation, ...rest) => (operation === %s && await held, module.call(operation, ...rest))};
-			return 0;
-		})`, way.operation)
+		release := page.holdBack(way.operation)
 		page.upload(way.button, write(t, "later.json", []byte(`{"target": "heart_disease", "exclude": ["sex"]}`)))
 		page.press("3Columns")
 		page.press("Edit: " + way.column)
 		page.press("Leave this column out")
-		evaluate[any](page, "release(), 0")
+		release()
 		page.sees("main[aria-busy=false]", "changed a choice while it was being read")
 		page.goTo("1Data", "build-data")
 		page.sees(".choices", "Left out: "+way.column)

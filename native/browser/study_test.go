@@ -69,7 +69,7 @@ func TestThreeHospitalsTrainThroughAStudyAndAFourthPredicts(t *testing.T) {
 	york := signIn("york")
 	york.press("Build a model")
 	york.upload("Choose a file", write(t, "york.csv", hospital(1, 220, "mg/dL", "heart_rate")))
-	york.upload("Load choices", write(t, "choices.json", []byte(`{"target": "died", "exclude": ["hiv"]}`)))
+	york.loadChoices(`{"target": "died", "exclude": ["hiv"]}`)
 	york.sees("main", "220 rows", "hiv")
 	york.goTo("3Columns", "build-columns")
 	york.confirmColumns()
